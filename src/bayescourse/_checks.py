@@ -21,6 +21,11 @@ def show(value: object) -> str:
     return repr(value.item() if isinstance(value, np.generic) else value)
 
 
+def refusal(name: str, value: object, wanted: str) -> ValueError:
+    """Return the error that names a bad value, and says what would be accepted."""
+    return ValueError(f"{name} is {show(value)}; it must be {wanted}.")
+
+
 def _as_float(value: object) -> float:
     """Return a real number as a float, and anything else as NaN."""
     if isinstance(value, Real) and not isinstance(value, bool):
@@ -37,12 +42,8 @@ def number(
     """Return a finite number between `low` and `high`, both included."""
     result = _as_float(value)
     if not (math.isfinite(result) and low <= result <= high):
-        limits = (
-            f" from {low:g} to {high:g}" if (low, high) != (-math.inf, math.inf) else ""
-        )
-        raise ValueError(
-            f"{name} is {show(value)}; it must be a finite number{limits}."
-        )
+        limits = f" from {low:g} to {high:g}" if min(-low, high) < math.inf else ""
+        raise refusal(name, value, f"a finite number{limits}")
     return result
 
 
@@ -62,18 +63,14 @@ def numbers(
 def positive(name: str, value: object) -> float:
     """Return a finite number above zero."""
     if not 0 < _as_float(value) < math.inf:
-        raise ValueError(
-            f"{name} is {show(value)}; it must be a finite number above 0."
-        )
+        raise refusal(name, value, "a finite number above 0")
     return _as_float(value)
 
 
 def probability(name: str, value: object) -> float:
     """Return a number strictly between 0 and 1."""
     if not 0 < _as_float(value) < 1:
-        raise ValueError(
-            f"{name} is {show(value)}; it must be above 0 and below 1 (0.95 for 95%)."
-        )
+        raise refusal(name, value, "above 0 and below 1 (0.95 for 95%)")
     return _as_float(value)
 
 
@@ -81,20 +78,17 @@ def whole(name: str, value: object, low: int = 0, high: int = MAX_COUNT) -> int:
     """Return a whole number between `low` and `high`, both included."""
     result = _as_float(value)
     if not (result.is_integer() and low <= result <= high):
-        found = (
-            "missing" if isinstance(value, float) and math.isnan(value) else show(value)
-        )
-        raise ValueError(
-            f"{name} is {found}; it must be a whole number from {low} to {high:,}."
-        )
+        wanted = f"a whole number from {low} to {high:,}"
+        if isinstance(value, float) and math.isnan(value):
+            raise ValueError(f"{name} is missing; it must be {wanted}.")
+        raise refusal(name, value, wanted)
     return int(result)
 
 
 def choice(name: str, value: Any, options: Sequence[Any]) -> None:
     """Refuse a value that is not one of `options`."""
     if value not in options:
-        allowed = ", ".join(map(repr, options))
-        raise ValueError(f"{name} is {show(value)}; it must be one of {allowed}.")
+        raise refusal(name, value, "one of " + ", ".join(map(repr, options)))
 
 
 def instance(name: str, value: object, kind: type | UnionType, wanted: str) -> None:
@@ -109,10 +103,8 @@ def generator(rng: Seed) -> np.random.Generator:
     try:
         return np.random.default_rng(rng)
     except (TypeError, ValueError):
-        raise ValueError(
-            f"rng is {show(rng)}; it must be a whole number from 0 up, "
-            "a numpy Generator or None."
-        ) from None
+        wanted = "a whole number from 0 up, a numpy Generator or None"
+        raise refusal("rng", rng, wanted) from None
 
 
 def tails(level: float) -> tuple[float, float]:

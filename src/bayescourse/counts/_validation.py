@@ -51,10 +51,8 @@ def as_points(name: str, values: ArrayLike) -> Floats:
     """Return a number or an array of numbers as floats, refusing NaN."""
     points = np.asarray(values)
     if points.dtype.kind not in "iuf" or np.isnan(points).any():
-        raise ValueError(
-            f"{name} is {_checks.show(values)}; "
-            "it must be a number or an array of numbers, with none missing."
-        )
+        wanted = "a number or an array of numbers, with none missing"
+        raise _checks.refusal(name, values, wanted)
     return points.astype(np.float64)
 
 
@@ -62,16 +60,10 @@ def as_two_quantiles(quantiles: Mapping[float, float]) -> list[tuple[float, floa
     """Return two pairs of a probability and its quantile, the lower one first."""
     wanted = "a dict of two probabilities and their quantiles: {0.25: 2, 0.75: 5}"
     _checks.instance("quantiles", quantiles, Mapping, wanted)
-    pairs = sorted(
-        (
-            _checks.probability("A key of quantiles", p),
-            _checks.positive("A quantile", x),
-        )
-        for p, x in quantiles.items()
-    )
+    keys = [_checks.probability("A key of quantiles", p) for p in quantiles]
+    values = [_checks.positive("A quantile", x) for x in quantiles.values()]
+    pairs = sorted(zip(keys, values, strict=True))
     if len(pairs) != 2 or pairs[0][1] >= pairs[1][1]:
-        raise ValueError(
-            f"quantiles is {dict(quantiles)}; it must be {wanted}. "
-            "The larger probability must have the larger quantile."
-        )
+        wanted += ". The larger probability must have the larger quantile"
+        raise _checks.refusal("quantiles", dict(quantiles), wanted)
     return pairs
