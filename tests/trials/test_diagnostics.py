@@ -107,6 +107,10 @@ def test_one_trials_failed_chains_taint_that_trial_alone(fit):
     spoilt.marginal("theta", 1)
     with pytest.warns(bc.UnreliableResultWarning, match=SEVEN.labels[2]):
         spoilt.marginal("theta", 2)
+    assert spoilt.cautions_about("theta", [0, 1]) == ()
+    assert spoilt.cautions_about("gamma", [2]) == ()
+    (caution,) = spoilt.cautions_about("theta", SEVEN.labels)
+    assert f"trusted for theta[{SEVEN.labels[2]}]." in caution
 
 
 def test_held_values_bring_no_caution_about_their_priors():

@@ -7,13 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from bayescourse import _checks
-from bayescourse._checks import Ints
 from bayescourse._progress import progress
-from bayescourse.trials.cautions import (
-    prior_decides,
-    tau_is_unbounded,
-    unbounded_effect,
-)
+from bayescourse.trials import cautions
 from bayescourse.trials.covariates import by_trial
 from bayescourse.trials.distributions import Distribution
 from bayescourse.trials.estimates import odds
@@ -32,7 +27,7 @@ from bayescourse.trials.priors import (
     Priors,
     priors_or_default,
 )
-from bayescourse.trials.table import Trials, require_trials
+from bayescourse.trials.table import Trials
 
 USUAL_PRIORS = {
     "default": Priors(),
@@ -58,12 +53,10 @@ def leave_one_out(
     priors = priors_or_default(priors)
     curves = curves_of(trials, priors)
     _checks.whole("The number of trials", len(trials), 2)
-    everyone = np.arange(len(trials))
-    full = _grid(curves, everyone)
-    rows = []
+    full, rows = _grid(curves), []
     for i in progress(range(len(trials)), "trials"):
-        rest = np.delete(everyone, i)
-        grid = (full and full.including(i, -1)) or _grid(curves, rest)
+        rest = curves._replace(members=np.delete(curves.members, i))
+        grid = (full and full.updated(i, sign=-1)) or _grid(rest)
         rows.append(_row(grid, rest, level))
     return _table(rows, trials.labels, "left out", trials, {"Priors": priors}, level)
 
@@ -89,8 +82,9 @@ def cumulative(
     sequence = np.argsort(keys, kind="stable")
     rows, grid = [], None
     for size, i in enumerate(progress(sequence, "trials"), start=1):
-        grid = (grid and grid.including(i, 1)) or _grid(curves, sequence[:size])
-        rows.append(_row(grid, sequence[:size], level))
+        so_far = curves._replace(members=sequence[:size])
+        grid = (grid and grid.updated(i, sign=1)) or _grid(so_far)
+        rows.append(_row(grid, so_far, level))
     labels = [trials.labels[i] for i in sequence]
     return _table(rows, labels, "added", trials, {"Priors": priors}, level)
 
@@ -110,39 +104,36 @@ def prior_sensitivity(
             f"priors is {named!r}; "
             "it must name each one, as in {'default': bc.Priors()}."
         )
-    require_trials(trials)
+    named = {name: priors_or_default(each) for name, each in named.items()}
     shared: dict[Normal, Curves] = {}  # curves depend on gamma's prior alone
-    rows, everyone = [], np.arange(len(trials))
-    for each in progress(list(map(priors_or_default, named.values())), "priors"):
+    rows = []
+    for each in progress(named.values(), "priors"):
         curves = shared.setdefault(each.gamma, curves_of(trials, each))
-        grid = _grid(curves._replace(prior=each.values()), everyone)
-        rows.append(_row(grid, everyone, level))
+        rows.append(_row(_grid(curves._replace(prior=each.values())), curves, level))
     if priors is not None:
         return _table(rows, named, "priors", trials, named, level)
-    curves = shared[Priors().gamma]
-    mu = common_effect(curves, everyone).density()
-    rows.append(_figures(mu, 0, bool(unbounded_effect(curves.counts)), level))
-    return _table(
-        rows, [*named, COMMON], "priors", trials, {"Default priors": Priors()}, level
-    )
+    curves, used = shared[Priors().gamma], {"Default priors": Priors()}
+    doubtful = bool(cautions.unbounded_effect(curves.counts))
+    rows.append(_figures(common_effect(curves).density(), 0, doubtful, level))
+    return _table(rows, [*named, COMMON], "priors", trials, used, level)
 
 
-def _grid(curves: Curves, members: Ints) -> PosteriorGrid | None:
-    """Return the posterior given `members`, or None if nothing limits tau."""
-    unbounded = tau_is_unbounded(curves.counts[:, members], curves.prior)
-    return None if unbounded else build_grid(curves, members)
+def _grid(curves: Curves) -> PosteriorGrid | None:
+    """Return the posterior given the curves' members, or None if nothing limits tau."""
+    if cautions.tau_is_unbounded(curves.counts[:, curves.members], curves.prior):
+        return None
+    return build_grid(curves)
 
 
-def _row(grid: PosteriorGrid | None, members: Ints, level: float) -> list[float]:
+def _row(grid: PosteriorGrid | None, curves: Curves, level: float) -> list[float]:
     if grid is None:
         return [*[np.nan] * 5, True]
-    doubtful = prior_decides(grid.curves.counts[:, members])
-    return _figures(grid.mu(), grid.tau().quantile(0.5), doubtful, level)
+    doubtful = cautions.prior_decides(curves.counts[:, curves.members])
+    return _figures(grid.mu, grid.tau.quantile(0.5), doubtful, level)
 
 
 def _figures(mu: Distribution, tau: float, doubtful: bool, level: float) -> list[float]:
-    odds_ratios = odds(mu.median_low_high(level))
-    return [*odds_ratios, tau, mu.cdf(0), doubtful]
+    return [*odds(mu.median_low_high(level)), tau, mu.cdf(0), doubtful]
 
 
 def _table(
@@ -155,6 +146,6 @@ def _table(
 ) -> pd.DataFrame:
     columns = ["odds_ratio", "low", "high", "tau", "prob_below_1", "prior_decides"]
     table = WideFrame(rows, pd.Index(list(labels), name=title), columns)
-    used = [f"{name}: {priors_or_default(each)}" for name, each in priors.items()]
+    used = [f"{name}: {each}" for name, each in priors.items()]
     table.attrs.update(notes=[f"Data: {trials.describe()}", *used], level=level)
     return table

@@ -18,6 +18,10 @@ from bayescourse.trials.table import Trials
 
 MODELS = ["no_effect_common", "effect_common", "no_effect_varying", "effect_varying"]
 PLAUSIBLE_EFFECT = Normal(sd=1)
+VAGUE_TAU = (
+    "This vague prior on tau is deciding the comparison: it spends most of its "
+    "weight on absurdly large values. Use a bc.HalfStudentT."
+)
 
 
 def compare_models(
@@ -38,24 +42,25 @@ def compare_models(
     priors = replace(priors_or_default(priors), mu=effect)
     curves = curves_of(trials, priors)
     require_finite_tau(curves.counts, curves.prior)
-    everyone = np.arange(len(trials))
 
     @cache
     def with_no_effect(tau: float) -> float:
-        return float(trial_terms(curves, everyone, 0.0, tau**2).value.sum())
+        return float(trial_terms(curves, curves.members, 0.0, tau**2).value.sum())
 
     axis = choose_axis(with_no_effect, curves.prior)
     by_tau = axis.log_weights + list(map(with_no_effect, axis.tau.tolist()))
     log_evidence = [
         with_no_effect(0.0),
-        common_effect(curves, everyone).log_total,
+        common_effect(curves).log_total,
         np.logaddexp.reduce(by_tau),
-        build_grid(curves, everyone).joint.log_total,
+        build_grid(curves).joint.log_total,
     ]
     probability = np.exp(log_evidence - np.logaddexp.reduce(log_evidence))
     columns = {"log_evidence": log_evidence, "probability": probability}
     table = ModelComparison(columns, pd.Index(MODELS, name="model"))
-    warn(cautions := _cautions(priors))
+    vague = isinstance(priors.tau, GammaPrecision) and priors.tau.shape < 0.5
+    cautions = [VAGUE_TAU] if vague else []
+    warn(cautions)
     table.attrs["notes"] = [
         f"Bayes factor for an effect: {table.bayes_factor_effect:.3g}",
         f"Bayes factor for heterogeneity: {table.bayes_factor_heterogeneity:.3g}",
@@ -91,12 +96,3 @@ class ModelComparison(WideFrame):
     @staticmethod
     def _figure(value: float) -> str:
         return f"{value:.3f}"
-
-
-def _cautions(priors: Priors) -> list[str]:
-    if isinstance(priors.tau, GammaPrecision) and priors.tau.shape < 0.5:
-        return [
-            "This vague prior on tau is deciding the comparison: it spends most of its "
-            "weight on absurdly large values. Use a bc.HalfStudentT."
-        ]
-    return []

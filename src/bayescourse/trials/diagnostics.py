@@ -28,9 +28,8 @@ def diagnose(chains: Floats) -> list[float]:
     ordered = halves.ravel()[order]
     scores = normal_scores(ordered, order).reshape(halves.shape)
     # Distances from the median expose chains that differ in spread alone.
-    distances = abs(
-        ordered - (ordered[len(order) // 2 - 1] + ordered[len(order) // 2]) / 2
-    )
+    median = (ordered[len(order) // 2 - 1] + ordered[len(order) // 2]) / 2
+    distances = abs(ordered - median)
     outward = np.argsort(distances, kind="stable")  # quick, since it is nearly sorted
     folded = normal_scores(distances[outward], order[outward]).reshape(halves.shape)
     with np.errstate(all="ignore"):
@@ -106,11 +105,11 @@ def complaints(failed: dict[str, list[float]]) -> list[str]:
     names = list(failed)
     more = f" and {len(names) - 4} more" if names[4:] else ""
     _, bulk, tail, disagreement = failed[names[0]]
+    if not np.isfinite(bulk):
+        return [f"These chains cannot be trusted for {names[0]}, which never moved."]
     return [
         f"These chains cannot be trusted for {', '.join(names[:4])}{more}. Each "
         f"parameter needs an R-hat under {MAX_R_HAT} and a bulk and tail ESS of "
         f"{MIN_ESS} or more; {names[0]} has {disagreement:.3f}, {bulk:.0f} and "
         f"{tail:.0f}. Raise draws= and warmup=, or use bc.exact_posterior."
-        if np.isfinite(bulk)
-        else f"These chains cannot be trusted for {names[0]}, which never moved."
     ]

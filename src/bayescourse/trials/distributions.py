@@ -18,6 +18,8 @@ class Distribution(ABC):
 
     mean: float
     sd: float
+    _values: Floats  # in rising order
+    _cumulative: Floats  # the probability below each
 
     def __repr__(self) -> str:
         median, low, high = self.median_low_high()
@@ -25,15 +27,15 @@ class Distribution(ABC):
 
     def quantile(self, p: ArrayLike) -> Any:
         """Return the value with probability `p` below it."""
-        return self._quantile(_checks.numbers("p", p, 0, 1))
+        return np.interp(_checks.numbers("p", p, 0, 1), self._cumulative, self._values)
 
+    @abstractmethod
     def cdf(self, x: ArrayLike) -> Any:
         """Return the probability of a value at or below `x`."""
-        return self._cdf(_checks.numbers("x", x))
 
+    @abstractmethod
     def pdf(self, x: ArrayLike) -> Any:
         """Return the density at `x`."""
-        return self._pdf(_checks.numbers("x", x))
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """Return the central interval that holds probability `level`."""
@@ -44,50 +46,37 @@ class Distribution(ABC):
         """Return the median, and then the two ends of `interval`."""
         return self.quantile([0.5, *_checks.tails(level)])
 
-    @abstractmethod
-    def _quantile(self, p: Floats) -> Any: ...
 
-    @abstractmethod
-    def _cdf(self, x: Floats) -> Any: ...
-
-    @abstractmethod
-    def _pdf(self, x: Floats) -> Any: ...
-
-
-@dataclass(frozen=True, eq=False, repr=False)
 class Draws(Distribution):
-    """A distribution known through sorted draws. Its density is an estimate."""
-
-    values: Floats
+    """A distribution known through draws. Its density is an estimate."""
 
     @classmethod
     def of(cls, draws: ArrayLike) -> "Draws":
         """Pool the draws of all chains."""
         values = np.sort(np.asarray(draws, dtype=float), axis=None)
+        cumulative = np.linspace(0, 1, len(values))
         if values[0] == values[-1]:
-            return cls(float(values[0]), 0.0, values)
-        return cls(float(values.mean()), float(values.std(ddof=1)), values)
+            return cls(float(values[0]), 0.0, values, cumulative)
+        return cls(float(values.mean()), float(values.std(ddof=1)), values, cumulative)
 
-    def _quantile(self, p: Floats) -> Any:
-        return np.quantile(self.values, p)
+    def cdf(self, x: ArrayLike) -> Any:
+        below = np.searchsorted(self._values, _checks.numbers("x", x), side="right")
+        return below / len(self._values)
 
-    def _cdf(self, x: Floats) -> Any:
-        return np.searchsorted(self.values, x, side="right") / len(self.values)
-
-    def _pdf(self, x: Floats) -> Any:
+    def pdf(self, x: ArrayLike) -> Any:
         """Divide probability by distance, between nearby quantiles.
 
         Quantiles crowd together where the density is high, so the smoothing adapts
         to a sharp rise, or to a hard edge such as tau = 0.
         """
+        x = _checks.numbers("x", x)
         if self.sd == 0:
             raise ValueError(f"The value is fixed at {self.mean:g}; it has no density.")
         # The steps in probability are shortest in the tails.
         levels = np.sin(np.linspace(0, np.pi / 2, 401)) ** 2
-        edges, steps = self._quantile(levels), np.arange(400)
-        bandwidth = (
-            75 / len(self.values) ** 0.2 * np.sin((steps + 0.5) * np.pi / 400) ** 0.25
-        )
+        edges, steps = self.quantile(levels), np.arange(400)
+        taper = np.sin((steps + 0.5) * np.pi / 400) ** 0.25
+        bandwidth = 75 / len(self._values) ** 0.2 * taper
         near = np.exp(-(((steps[:, None] - steps) / bandwidth[:, None]) ** 2) / 2)
         with np.errstate(divide="ignore"):
             heights = (near @ np.diff(levels)) / (near @ np.diff(edges))
@@ -97,25 +86,21 @@ class Draws(Distribution):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Density(Distribution):
-    """A distribution tabulated on a fine `grid`, with no Monte Carlo error."""
+    """A distribution tabulated on a fine grid, with no Monte Carlo error."""
 
-    grid: Floats
-    density: Floats
-    cumulative: Floats
+    _heights: Floats
+
+    def cdf(self, x: ArrayLike) -> Any:
+        return np.interp(_checks.numbers("x", x), self._values, self._cumulative)
+
+    def pdf(self, x: ArrayLike) -> Any:
+        x = _checks.numbers("x", x)
+        return np.interp(x, self._values, self._heights, left=0, right=0)
 
     def divided_by(self, unit: float) -> "Density":
         """Return the distribution of the quantity over a positive number."""
-        grid, density = self.grid / unit, self.density * unit
-        return Density(self.mean / unit, self.sd / unit, grid, density, self.cumulative)
-
-    def _quantile(self, p: Floats) -> Any:
-        return np.interp(p, self.cumulative, self.grid)
-
-    def _cdf(self, x: Floats) -> Any:
-        return np.interp(x, self.grid, self.cumulative)
-
-    def _pdf(self, x: Floats) -> Any:
-        return np.interp(x, self.grid, self.density, left=0, right=0)
+        mean, sd, values = self.mean / unit, self.sd / unit, self._values / unit
+        return Density(mean, sd, values, self._cumulative, self._heights * unit)
 
 
 def interpolate_density(
@@ -133,7 +118,7 @@ def interpolate_density(
     area = np.cumsum(height) - (height + height[0]) / 2  # the trapezoid rule
     grid = to_x(fine)
     density = height / area[-1] / np.gradient(grid, edge_order=2)
-    return Density(mean, sd, grid, density, area / area[-1])
+    return Density(mean, sd, grid, area / area[-1], density)
 
 
 def tabulate(
@@ -155,6 +140,5 @@ def tabulate(
             step /= 2
         else:
             kept = slice(matters[0], matters[-1] + 1)
-            return interpolate_density(
-                mean, sd, u[kept], np.log(height[kept] + 1e-20), to_x
-            )
+            log_density = np.log(height[kept] + 1e-20)
+            return interpolate_density(mean, sd, u[kept], log_density, to_x)

@@ -16,7 +16,7 @@ from bayescourse.trials.cautions import (
     warn,
 )
 from bayescourse.trials.distributions import Distribution, Draws, tabulate
-from bayescourse.trials.estimates import Estimate, estimate, typical_variance
+from bayescourse.trials.estimates import Estimate, i_squared
 from bayescourse.trials.kernels.densities import log_normal
 from bayescourse.trials.kernels.quadrature.curves import curve_values
 from bayescourse.trials.kernels.quadrature.integrals import trial_terms
@@ -40,10 +40,8 @@ def empirical_bayes(trials: Trials, priors: Priors | None = None) -> "EmpiricalB
         )
     effects, variances, _ = observed_effects(*curves.counts)
     surface = Surface(curves, float(variances.min()), float(np.ptp(effects)) ** 2)
-    peak = max(surface.ridge)
-    return EmpiricalBayes(
-        float(peak.mu), float(peak.tau2), float(peak.value), trials, priors, surface
-    )
+    value, mu, tau2, _, _ = map(float, max(surface.ridge))
+    return EmpiricalBayes(mu, tau2, value, trials, priors, surface)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +85,7 @@ class EmpiricalBayes:
 
     def mu_interval(self, level: float = 0.95) -> tuple[float, float]:
         """Return the profile-likelihood interval for mu."""
-        limit = self._z(level)
+        limit = _normal_limit(level)
         curvature = max(self._surface.ridge).mu_curvature
         stride = limit / max(curvature, 0.01) ** 0.5
 
@@ -100,7 +98,7 @@ class EmpiricalBayes:
 
     def tau2_interval(self, level: float = 0.95) -> tuple[float, float]:
         """Return the profile-likelihood interval for tau², spanning any second peak."""
-        limit, surface = self._z(level), self._surface
+        limit, surface = _normal_limit(level), self._surface
         inside = [p.tau2 for p in surface.ridge if self._distance(p.value) <= limit]
 
         @cache
@@ -113,7 +111,7 @@ class EmpiricalBayes:
     def i_squared(self, level: float = 0.95) -> Estimate:
         """Return I² as a posterior does, but at `tau2` and its profile interval."""
         tau2 = np.array([self.tau2, *self.tau2_interval(level)])
-        return estimate(tau2 / (tau2 + typical_variance(self.trials)), level)
+        return i_squared(self.trials, tau2, level)
 
     def marginal(self, name: str, trial: str | int) -> Distribution:
         """Return a trial's posterior for "theta", with the estimates taken as known."""
@@ -146,6 +144,6 @@ class EmpiricalBayes:
         """Return the root of the likelihood ratio statistic: a kind of z-score."""
         return (2 * max(self.log_marginal - log_marginal, 0)) ** 0.5
 
-    @staticmethod
-    def _z(level: float) -> float:
-        return NormalDist().inv_cdf(_checks.tails(level)[1])
+
+def _normal_limit(level: float) -> float:
+    return NormalDist().inv_cdf(_checks.tails(level)[1])

@@ -8,6 +8,7 @@ import numpy as np
 
 from bayescourse._checks import Floats
 from bayescourse.trials.cautions import uniform
+from bayescourse.trials.distributions import Distribution
 from bayescourse.trials.table import Trials, observed_effects
 
 
@@ -50,10 +51,9 @@ class NumberNeededToTreat(Estimate):
             span = f"{low} to benefit, through infinity, to {high} to harm"
         else:
             span = f"{low} to {high}" if self.low > 0 else f"{high} to {low}"
-        median = (
-            f"{_rounded(self.median)} to {'benefit' if self.median > 0 else 'harm'}"
-        )
-        return f"{median} ({100 * self.level:g}% interval {span})"
+        outcome = "benefit" if self.median > 0 else "harm"
+        interval = f"{100 * self.level:g}% interval {span}"
+        return f"{_rounded(self.median)} to {outcome} ({interval})"
 
 
 def _rounded(number: float) -> str:
@@ -72,13 +72,20 @@ def odds(log_odds_ratios: Floats) -> Floats:
         return np.exp(log_odds_ratios)
 
 
-def typical_variance(trials: Trials) -> float:
-    """Return the within-trial variance that I² compares tau² with.
+def odds_ratio(effect: Distribution, level: float = 0.95) -> Estimate:
+    """Return an odds ratio, given the distribution of its log."""
+    return estimate(odds(effect.median_low_high(level)), level)
+
+
+def i_squared(trials: Trials, tau2: Floats, level: float) -> Estimate:
+    """Return tau²'s share of the variance of a typical trial.
 
     Trials with no odds ratio play no part. If that leaves none, it is NaN.
     """
     counts = trials.to_array()
-    weights = 1 / observed_effects(*counts[:, ~uniform(counts)])[1]
-    if len(weights) < 2:
-        return 1 / weights[0] if len(weights) else math.nan
-    return (len(weights) - 1) / (weights.sum() - (weights**2).sum() / weights.sum())
+    w = 1 / observed_effects(*counts[:, ~uniform(counts)])[1]
+    if len(w) < 2:
+        within = 1 / w[0] if len(w) else math.nan
+    else:
+        within = (len(w) - 1) / (w.sum() - (w**2).sum() / w.sum())
+    return estimate(tau2 / (tau2 + within), level)

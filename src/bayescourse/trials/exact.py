@@ -1,16 +1,14 @@
 """The posterior by quadrature, with no Monte Carlo error."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from bayescourse import _checks
 from bayescourse.trials.cautions import require_finite_tau, tau_has_moments, warn
 from bayescourse.trials.distributions import Distribution
 from bayescourse.trials.kernels.quadrature.grid import PosteriorGrid, build_grid
 from bayescourse.trials.marginal import curves_of
-from bayescourse.trials.posterior import Posterior
+from bayescourse.trials.posterior import Parameter, Posterior
 from bayescourse.trials.priors import Priors, priors_or_default
 from bayescourse.trials.table import Trials
 
@@ -24,10 +22,8 @@ def exact_posterior(trials: Trials, priors: Priors | None = None) -> "ExactPoste
     priors = priors_or_default(priors)
     curves = curves_of(trials, priors)
     require_finite_tau(curves.counts, curves.prior)
-    power = 2 if tau_has_moments(trials, priors) else 0
-    return ExactPosterior(
-        trials, priors, build_grid(curves, np.arange(len(trials)), power)
-    )
+    grid = build_grid(curves, tau_moments=tau_has_moments(trials, priors))
+    return ExactPosterior(trials, priors, grid)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +31,7 @@ class ExactPosterior(Posterior):
     """The posterior of mu, tau, each theta and the effect in a new trial."""
 
     _grid: PosteriorGrid
-    _known: dict[str, Distribution] = field(default_factory=dict)
+    _per_trial = ("theta",)
 
     @property
     def log_evidence(self) -> float:
@@ -52,13 +48,9 @@ class ExactPosterior(Posterior):
         Each of `cautions` raises an `UnreliableResultWarning`.
         """
         warn(self.cautions)
-        return self._table(["theta"] if per_trial else [])
+        return self._table(self._parameters(per_trial))
 
-    def _pooled(self, name: str) -> Distribution:
-        if name not in self._known:
-            self._known[name] = getattr(self._grid, name)()
-        return self._known[name]
-
-    def _of_trial(self, name: str, position: int) -> Distribution:
-        _checks.choice("With trial=, the name", name, ["theta"])
-        return self._grid.theta(position)
+    def _distribution(self, parameter: Parameter) -> Distribution:
+        if parameter.position is None:
+            return getattr(self._grid, parameter.name)
+        return self._grid.theta(parameter.position)

@@ -1,30 +1,20 @@
 """A posterior held as draws from Markov chains."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import filterfalse
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bayescourse import _checks
 from bayescourse._checks import Floats
 from bayescourse._progress import progress
 from bayescourse.trials import diagnostics
 from bayescourse.trials.cautions import warn
 from bayescourse.trials.distributions import Distribution, Draws
-from bayescourse.trials.posterior import POOLED, Posterior
-
-PER_TRIAL = ("theta", "gamma")
-
-
-class Row(NamedTuple):
-    """A row of the summary: its title, its parameter's name and its draws."""
-
-    title: str
-    name: str
-    chains: Floats
+from bayescourse.trials.posterior import POOLED, Parameter, Posterior
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,6 +44,8 @@ class Fit(Posterior):
     sampler: str
     _seed: np.random.SeedSequence
     held: tuple[str, ...] = ()
+    _diagnoses: dict[Parameter, list[float]] = field(default_factory=dict, init=False)
+    _per_trial = "theta", "gamma"
 
     @cached_property
     def theta_new(self) -> Floats:
@@ -66,12 +58,21 @@ class Fit(Posterior):
 
         If not, every figure taken from the fit raises an `UnreliableResultWarning`.
         """
-        return not self._complaints(self._chains(per_trial=False))
+        return not self._complaints()
 
     @property
     def cautions(self) -> tuple[str, ...]:
         """What a reader must know: that chains failed, or the prior is deciding."""
-        return *self._complaints(self._chains(per_trial=False)), *self._of_the_table()
+        return *self._complaints(), *self._table_cautions()
+
+    def cautions_about(self, name: str, trials: Iterable[str | int]) -> tuple[str, ...]:
+        own = [self._parameter(name, trial) for trial in trials]
+        return *(self._complaints() or self._complaints(own)), *self._table_cautions()
+
+    def marginal(self, name: str, trial: str | int | None = None) -> Distribution:
+        found = super().marginal(name, trial)
+        warn(self._complaints() or self._complaints([self._parameter(name, trial)]))
+        return found
 
     def __repr__(self) -> str:
         chains, draws = self.mu.shape
@@ -89,21 +90,21 @@ class Fit(Posterior):
         effective sample size is under 400. That raises an `UnreliableResultWarning`,
         as does each of `cautions`. A constant has no diagnostics.
         """
-        rows = list(self._chains(per_trial))
-        found = [self._diagnose(row) for row in progress(rows, "parameters")]
-        table = self._table(self._kept(per_trial))
-        table[diagnostics.COLUMNS] = found
+        rows = self._parameters(per_trial and self.theta is not None)
+        diagnoses = [self._diagnose(row) for row in progress(rows, "parameters")]
+        table = self._table(rows)
+        table[diagnostics.COLUMNS] = diagnoses
         table["mcse_mean"] = table.mcse_mean.where(table["mean"].notna())
         table["trusted"] = list(map(self._passes, rows))
-        warn([*self._complaints(rows), *self._of_the_table()])
+        warn([*self._complaints(rows), *self._table_cautions()])
         return table
 
     def to_frame(self) -> pd.DataFrame:
         """Return the draws, indexed by chain and draw, with a column per parameter."""
-        index = pd.MultiIndex.from_product(
-            list(map(range, self.mu.shape)), names=["chain", "draw"]
-        )
-        columns = {row: chains.ravel() for row, _, chains in self._chains(True)}
+        chains, draws = map(range, self.mu.shape)
+        index = pd.MultiIndex.from_product([chains, draws], names=["chain", "draw"])
+        parameters = self._parameters(per_trial=self.theta is not None)
+        columns = {each.title: self._chains(each).ravel() for each in parameters}
         return pd.DataFrame(columns, index=index)
 
     def to_arviz(self) -> Any:
@@ -111,65 +112,43 @@ class Fit(Posterior):
         import xarray
 
         axes = ("chain", "draw", "trial")
-        arrays = {name: getattr(self, name) for name in (*POOLED, *self._kept(True))}
+        names = POOLED if self.theta is None else POOLED + self._per_trial
+        arrays = {name: getattr(self, name) for name in names}
+        variables = {name: (axes[: a.ndim], a) for name, a in arrays.items()}
         chains, draws = map(range, self.mu.shape)
         coords = {"chain": chains, "draw": draws, "trial": list(self.trials.labels)}
-        return xarray.Dataset(
-            {k: (axes[: v.ndim], v) for k, v in arrays.items()}, coords
-        )
+        return xarray.Dataset(variables, coords)
 
-    def _pooled(self, name: str) -> Distribution:
-        return Draws.of(getattr(self, name))
+    _row = Posterior._parameter
 
-    def _of_trial(self, name: str, position: int) -> Distribution:
-        _checks.choice("With trial=, the name", name, PER_TRIAL)
-        if self.theta is None:
+    def _chains(self, parameter: Parameter) -> Floats:
+        name, _, position = parameter
+        if (draws := getattr(self, name)) is None:
             raise ValueError(
                 f"This fit has no draws of {name}; sample with per_trial=True."
             )
-        return Draws.of(getattr(self, name)[:, :, position])
+        return draws if position is None else draws[:, :, position]
+
+    def _distribution(self, parameter: Parameter) -> Distribution:
+        return Draws.of(self._chains(parameter))
 
     def _tau_has_moments(self) -> bool:
         return bool(self.held) or super()._tau_has_moments()
 
-    def _kept(self, per_trial: bool) -> tuple[str, ...]:
-        return PER_TRIAL if per_trial and self.theta is not None else ()
-
-    def _row(self, name: str, position: int | None = None) -> Row:
-        chains = getattr(self, name)
-        if position is None:
-            return Row(name, name, chains)
-        return Row(
-            f"{name}[{self.trials.labels[position]}]", name, chains[..., position]
-        )
-
-    def _chains(self, per_trial: bool) -> Iterator[Row]:
-        yield from map(self._row, POOLED)
-        for name in self._kept(per_trial):
-            yield from (self._row(name, i) for i in range(len(self.trials)))
-
-    @cached_property
-    def _diagnoses(self) -> dict[str, list[float]]:
-        return {}
-
-    def _diagnose(self, row: Row) -> list[float]:
-        if row.title not in self._diagnoses:
-            chains = np.ascontiguousarray(row.chains)
-            self._diagnoses[row.title] = diagnostics.diagnose(chains)
-        return self._diagnoses[row.title]
-
-    def _passes(self, row: Row) -> bool:
-        return row.name in self.held or diagnostics.passes(self._diagnose(row))
-
-    def _complaints(self, rows: Iterable[Row]) -> list[str]:
-        failed = (row for row in rows if not self._passes(row))
-        return diagnostics.complaints(
-            {row.title: self._diagnose(row) for row in failed}
-        )
-
-    def _of_the_table(self) -> tuple[str, ...]:
+    def _table_cautions(self) -> tuple[str, ...]:
         return () if self.held else super().cautions
 
-    def _warn_of_failure(self, name: str, trial: str | int | None) -> None:
-        own = [] if trial is None else [self._row(name, self.trials.position(trial))]
-        warn(self._complaints(self._chains(per_trial=False)) or self._complaints(own))
+    def _diagnose(self, parameter: Parameter) -> list[float]:
+        if parameter not in self._diagnoses:
+            chains = np.ascontiguousarray(self._chains(parameter))
+            self._diagnoses[parameter] = diagnostics.diagnose(chains)
+        return self._diagnoses[parameter]
+
+    def _passes(self, parameter: Parameter) -> bool:
+        held = parameter.name in self.held
+        return held or diagnostics.passes(self._diagnose(parameter))
+
+    def _complaints(self, parameters: Iterable[Parameter] = ()) -> list[str]:
+        """Say which of these parameters' chains failed; by default, of `POOLED`."""
+        failed = filterfalse(self._passes, parameters or self._parameters())
+        return diagnostics.complaints({p.title: self._diagnose(p) for p in failed})

@@ -1,5 +1,7 @@
 """`sample_hybrid`: the textbook sampler, with its starts and its step sizes."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.random import Generator
 
@@ -72,20 +74,12 @@ def sample_hybrid(
     thin = 1 if held or draws is not None else max(1, THINNING // max(len(trials), 5))
     kept = f", keeping one sweep in {thin}" if thin > 1 else ""
 
-    def start_all(streams: list[Generator]) -> list[Chain]:
-        return [
-            HybridChain(
-                each,
-                engine,
-                *start(each, trials, priors, fixed, step),
-                step is None,
-                thin,
-            )
-            for each in streams
-        ]
+    def start_chain(stream: Generator) -> Chain:
+        model, state = start(stream, trials, priors, fixed, step)
+        return HybridChain(stream, engine, model, state, tune=step is None, thin=thin)
 
     return run_chains(
-        start_all,
+        lambda streams: list(map(start_chain, streams)),
         trials,
         priors,
         draws=20_000 if draws is None else draws,
@@ -118,28 +112,23 @@ def start(
     mu_and_tau2 = np.array([rng.normal(theta.mean(), 1), np.exp(rng.uniform(-5, 1))])
     if fixed is not None:
         mu_and_tau2 = fixed.copy()
-        theta = mu_and_tau2[0] + min(np.sqrt(mu_and_tau2[1]), 1) * rng.normal(
-            0, 2, len(trials)
-        )
+        mu, tau2 = fixed
+        theta = mu + min(np.sqrt(tau2), 1) * rng.normal(0, 2, len(trials))
     steps = np.full_like(information, step or BEST_STEP)
     model = Hybrid(counts, priors.values(), information, steps, fixed is not None)
     return model, State(mu_and_tau2, theta, gamma, np.zeros_like(steps))
 
 
+@dataclass
 class HybridChain:
-    """One chain of the hybrid sampler."""
+    """One chain of the hybrid sampler. It keeps one sweep in every `thin`."""
 
-    def __init__(
-        self,
-        rng: Generator,
-        engine: str,
-        model: Hybrid,
-        state: State,
-        tune: bool,
-        thin: int,
-    ) -> None:
-        self.rng, self.engine, self.tune, self.thin = rng, engine, tune, thin
-        self.model, self.state = model, state
+    rng: Generator
+    engine: str
+    model: Hybrid
+    state: State
+    tune: bool
+    thin: int
 
     def stretch(self, warming: bool) -> int:
         """Return how many draws to make before the next chance to stop."""
@@ -163,9 +152,8 @@ class HybridChain:
 
     def accepted(self) -> dict[str, Floats]:
         """Count the proposals accepted since warm-up, per sweep that is kept."""
-        return dict(
-            zip(("theta", "gamma"), self.state.accepted / self.thin, strict=True)
-        )
+        theta, gamma = self.state.accepted / self.thin
+        return {"theta": theta, "gamma": gamma}
 
 
 def _held_values(

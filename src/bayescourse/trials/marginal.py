@@ -131,20 +131,16 @@ def monte_carlo_marginal(
     draws = _checks.whole("draws", draws, 1)
     _checks.choice("engine", engine, ENGINES)
     arrays = 10 if engine == "vectorized" else 4
-    _checks.fits_in_memory(
-        "The draws", 8 * arrays * len(trials) * draws, "Lower draws=."
-    )
+    size = 8 * arrays * len(trials) * draws
+    _checks.fits_in_memory("The draws", size, "Lower draws=.")
     normals = _checks.generator(rng).standard_normal((2, len(trials), draws))
     from bayescourse.trials.kernels import monte_carlo  # which imports numba
 
-    log_averages, effective = getattr(monte_carlo, f"average_{engine}")(
-        trials.to_array(), priors.values(), mu, tau, normals
-    ).T
-    value = (log_averages + log_binomial_coefficients(trials.to_array())).sum()
+    counts, average = trials.to_array(), getattr(monte_carlo, f"average_{engine}")
+    log_averages, effective = average(counts, priors.values(), mu, tau, normals).T
+    value = float((log_averages + log_binomial_coefficients(counts)).sum())
     # By the delta method, the log of an average has variance 1/effective - 1/draws.
-    variance = max((1 / effective - 1 / draws).sum(), 0)
-    estimate = MonteCarloEstimate(
-        float(value), float(variance**0.5), effective, trials, priors
-    )
+    error = float(max((1 / effective - 1 / draws).sum(), 0) ** 0.5)
+    estimate = MonteCarloEstimate(value, error, effective, trials, priors)
     warn(estimate.cautions)
     return estimate

@@ -2,10 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,8 +18,9 @@ from bayescourse.trials.estimates import (
     Estimate,
     NumberNeededToTreat,
     estimate,
+    i_squared,
     odds,
-    typical_variance,
+    odds_ratio,
 )
 from bayescourse.trials.printing import report, summary_table
 from bayescourse.trials.priors import Priors
@@ -28,17 +29,30 @@ from bayescourse.trials.table import Trials
 POOLED = ("mu", "tau", "theta_new")
 
 
+class Parameter(NamedTuple):
+    """A row of a summary. `position` is that of its trial, if it belongs to one."""
+
+    name: str
+    title: str
+    position: int | None = None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Posterior(ABC):
     """The posterior of the hierarchical model. Effects are treatment over control."""
 
     trials: Trials
     priors: Priors
+    _per_trial: ClassVar[tuple[str, ...]]  # the names of each trial's parameters
 
     @property
     def cautions(self) -> tuple[str, ...]:
         """What a reader must know: that chains failed, or the prior is deciding."""
         return tuple(posterior_cautions(self.trials, self.priors))
+
+    def cautions_about(self, name: str, trials: Iterable[str | int]) -> tuple[str, ...]:
+        """Return `cautions`, and any failure of these trials' "theta" or "gamma"."""
+        return self.cautions
 
     def marginal(self, name: str, trial: str | int | None = None) -> Distribution:
         """Return the posterior of "mu", "tau", "theta_new" or one trial's "theta".
@@ -46,17 +60,15 @@ class Posterior(ABC):
         ``theta_new`` is the log odds ratio in a new trial. A `trial` is given by its
         label, or by its position from 0.
         """
-        found = self._marginal(name, trial)
-        self._warn_of_failure(name, trial)
-        return found
+        return self._marginal(self._parameter(name, trial))
 
     def odds_ratio(self, level: float = 0.95) -> Estimate:
         """Return the pooled odds ratio, exp(mu)."""
-        return estimate(odds(self._effect_quantiles(level, False)), level)
+        return odds_ratio(self.marginal("mu"), level)
 
     def prediction_interval(self, level: float = 0.95) -> Estimate:
         """Return the true odds ratio in a new trial."""
-        return estimate(odds(self._effect_quantiles(level, True)), level)
+        return odds_ratio(self.marginal("theta_new"), level)
 
     def risk_difference(
         self, baseline_risk: float, level: float = 0.95, *, new_trial: bool = False
@@ -97,7 +109,7 @@ class Posterior(ABC):
         the variance of an observed log odds ratio.
         """
         tau2 = self.marginal("tau").median_low_high(level) ** 2
-        return estimate(tau2 / (tau2 + typical_variance(self.trials)), level)
+        return i_squared(self.trials, tau2, level)
 
     def probability_below(self, odds_ratio: float, *, new_trial: bool = False) -> float:
         """Return the probability that the odds ratio is below a threshold."""
@@ -121,29 +133,33 @@ class Posterior(ABC):
         """Return a table with a row for each parameter."""
 
     @abstractmethod
-    def _pooled(self, name: str) -> Distribution: ...
+    def _distribution(self, parameter: Parameter) -> Distribution: ...
 
-    @abstractmethod
-    def _of_trial(self, name: str, position: int) -> Distribution: ...
-
-    def _marginal(self, name: str, trial: str | int | None = None) -> Distribution:
+    def _parameter(self, name: str, trial: str | int | None = None) -> Parameter:
         if trial is None:
             _checks.choice("Without trial=, the name", name, POOLED)
-            found, follows_tau = self._pooled(name), name != "mu"
-        else:
-            i = self.trials.position(trial)
-            found = self._of_trial(name, i)
-            follows_tau = name == "theta" and self._separated[i]
-        if follows_tau and not self._tau_has_moments():
+            return Parameter(name, name)
+        i = self.trials.position(trial)
+        _checks.choice("With trial=, the name", name, self._per_trial)
+        return Parameter(name, f"{name}[{self.trials.labels[i]}]", i)
+
+    def _parameters(self, per_trial: bool = False) -> list[Parameter]:
+        found = [self._parameter(name) for name in POOLED]
+        for name in self._per_trial if per_trial else ():
+            found += [self._parameter(name, label) for label in self.trials.labels]
+        return found
+
+    def _marginal(self, parameter: Parameter) -> Distribution:
+        """Leave out the mean and sd of whatever shares too heavy a tail with tau."""
+        found, name = self._distribution(parameter), parameter.name
+        unlimited = name == "theta" and self._separated[parameter.position]
+        if (unlimited or name in ("tau", "theta_new")) and not self._tau_has_moments():
             return replace(found, mean=math.nan, sd=math.nan)
         return found
 
-    def _warn_of_failure(self, name: str, trial: str | int | None) -> None:  # noqa: B027
-        """Warn if the method failed for this parameter. Only sampling can."""
-
     @cached_property
-    def _separated(self) -> Sequence[bool]:
-        return separated(self.trials.to_array()).tolist()
+    def _separated(self) -> np.ndarray:
+        return separated(self.trials.to_array())
 
     def _tau_has_moments(self) -> bool:
         return tau_has_moments(self.trials, self.priors)
@@ -151,38 +167,23 @@ class Posterior(ABC):
     def _effect(self, new_trial: bool) -> Distribution:
         return self.marginal("theta_new" if new_trial else "mu")
 
-    def _effect_quantiles(self, level: float, new_trial: bool) -> Floats:
-        return self._effect(new_trial).median_low_high(level)
+    def _treated_risks(self, baseline: float, level: float, new_trial: bool) -> Floats:
+        risk = _checks.probability("baseline_risk", baseline)
+        effects = self._effect(new_trial).median_low_high(level)
+        return 1 / (1 + (1 - risk) / risk * odds(-effects))
 
-    def _treated_risks(
-        self, baseline_risk: float, level: float, new_trial: bool
-    ) -> Floats:
-        risk = _checks.probability("baseline_risk", baseline_risk)
-        return 1 / (
-            1 + (1 - risk) / risk * odds(-self._effect_quantiles(level, new_trial))
-        )
-
-    def _table(self, per_trial_names: Iterable[str]) -> pd.DataFrame:
-        pooled = ((name, self._marginal(name)) for name in POOLED)
-        by_trial = (
-            (f"{name}[{label}]", self._marginal(name, position))
-            for name in per_trial_names
-            for position, label in enumerate(self.trials.labels)
-        )
-        return summary_table(chain(pooled, by_trial))
+    def _table(self, parameters: list[Parameter]) -> pd.DataFrame:
+        return summary_table((each.title, self._marginal(each)) for each in parameters)
 
     def _report(self, method: str, *notes: str) -> str:
-        pooled, new = (
-            estimate(odds(self._marginal(name).median_low_high()), 0.95)
-            for name in ("mu", "theta_new")
-        )
+        mu, tau, theta_new = map(self._distribution, self._parameters())
         return report(
             method,
             f"Data: {self.trials.describe()}",
             f"Priors: {self.priors}",
-            f"Odds ratio: {pooled}",
-            f"Odds ratio in a new trial: {new}",
-            f"Heterogeneity tau: {self._marginal('tau')}",
+            f"Odds ratio: {odds_ratio(mu)}",
+            f"Odds ratio in a new trial: {odds_ratio(theta_new)}",
+            f"Heterogeneity tau: {tau}",
             *self.cautions,
             *notes,
         )

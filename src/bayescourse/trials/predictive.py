@@ -58,22 +58,19 @@ def predictive_check(
     warn(() if fit.trusted else fit.cautions)
     _checks.fits_in_memory("The tables", 160 * draws * len(trials), "Lower draws=.")
     chain, draw = (rng.integers(size, size=draws) for size in fit.mu.shape)
+    mu, tau = fit.mu[chain, draw, None], fit.tau[chain, draw, None]
     gamma = fit.gamma[chain, draw]
-    theta = rng.normal(
-        fit.mu[chain, draw, None], fit.tau[chain, draw, None], gamma.shape
-    )
+    theta = rng.normal(mu, tau, gamma.shape)
     # Row 0 is the real table, so that one calculation serves it and its replicates.
     treated, control = expit(arm_logits(theta, gamma))
     rit = np.vstack([trials.rit, rng.binomial(trials.nit, treated)])
     ric = np.vstack([trials.ric, rng.binomial(trials.nic, control)])
     effects, variances, has_zero = observed_effects(rit, trials.nit, ric, trials.nic)
-    statistics = _statistics(effects, variances).assign(
-        **{"trials with a zero cell": has_zero.sum(axis=1)}
-    )
+    statistics = _statistics(effects, variances)
+    statistics["trials with a zero cell"] = has_zero.sum(axis=1)
     by_trial = _compare(pd.DataFrame(effects, columns=list(trials.labels)))
-    return PredictiveCheck(
-        _compare(statistics), by_trial, statistics[1:].reset_index(drop=True), fit
-    )
+    replicates = statistics[1:].reset_index(drop=True)
+    return PredictiveCheck(_compare(statistics), by_trial, replicates, fit)
 
 
 def _statistics(effects: Floats, variances: Floats) -> pd.DataFrame:
@@ -91,12 +88,6 @@ def _statistics(effects: Floats, variances: Floats) -> pd.DataFrame:
 
 def _compare(values: pd.DataFrame) -> pd.DataFrame:
     observed, simulated = values.iloc[0], values.iloc[1:]
-    return pd.DataFrame(
-        {
-            "observed": observed,
-            "low": simulated.quantile(0.025),
-            "high": simulated.quantile(0.975),
-            "p_value": (simulated.gt(observed).mean() + simulated.ge(observed).mean())
-            / 2,
-        }
-    )
+    low, high = simulated.quantile(0.025), simulated.quantile(0.975)
+    p = (simulated.gt(observed).mean() + simulated.ge(observed).mean()) / 2
+    return pd.DataFrame({"observed": observed, "low": low, "high": high, "p_value": p})

@@ -35,9 +35,8 @@ def summary_table(rows: Iterable[tuple[str, Distribution]]) -> pd.DataFrame:
         for name, found in rows
     }
     index = pd.Index(list(cells), name="parameter")
-    return WideFrame(
-        list(cells.values()), index, ["mean", "sd", "q2.5", "q50", "q97.5"]
-    )
+    columns = ["mean", "sd", "q2.5", "q50", "q97.5"]
+    return WideFrame(list(cells.values()), index, columns)
 
 
 def report(*lines: str) -> str:

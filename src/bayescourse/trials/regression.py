@@ -17,15 +17,13 @@ from bayescourse.trials.cautions import (
     warn,
 )
 from bayescourse.trials.covariates import by_trial, coded
-from bayescourse.trials.distributions import Distribution
-from bayescourse.trials.estimates import Estimate, estimate, odds
+from bayescourse.trials.distributions import Density, Distribution
+from bayescourse.trials.estimates import Estimate, odds_ratio
 from bayescourse.trials.kernels.quadrature.sheets import RegressionGrid, build_sheets
 from bayescourse.trials.marginal import curves_of
 from bayescourse.trials.printing import report, summary_table
 from bayescourse.trials.priors import Normal, Priors, priors_or_default
 from bayescourse.trials.table import Trials
-
-PARAMETERS = "intercept", "slope", "tau"
 
 
 def meta_regression(
@@ -60,8 +58,9 @@ def meta_regression(
     mean, sd = (slope.mean, slope.sd) if slope else (0.0, priors.mu.sd / span)
     _checks.number("The slope's prior mean times the range", mean * span, -100, 100)
     _checks.number("The slope's prior sd times the range", sd * span, 0, 1e3 + 1e-9)
-    power = 2 if tau_has_moments(trials, priors, fitted=1) else 0
-    grid = build_sheets(curves, (x - x.mean()) / span, mean * span, sd * span, power)
+    scaled = (x - x.mean()) / span
+    tau_moments = tau_has_moments(trials, priors, fitted=1)
+    grid = build_sheets(curves, scaled, mean * span, sd * span, tau_moments)
     return MetaRegression(trials, priors, name, x, levels, mean, sd, grid)
 
 
@@ -107,7 +106,7 @@ class MetaRegression:
             unit = f"for {self.levels[1]!r} against {self.levels[0]!r}"
         # Over one day or one patient, any ratio would round to 1.
         step = 10.0 ** math.floor(math.log10(np.ptp(self.covariate)))
-        ratio = odds(step * self.marginal("slope").median_low_high())
+        ratio = odds_ratio(self._marginals["slope"].divided_by(1 / step))
         exponent = "slope" if step == 1 else f"{step:g} x slope"
         return report(
             f"Meta-regression by quadrature: log evidence {self.log_evidence:.3f}",
@@ -118,14 +117,14 @@ class MetaRegression:
             f"Intercept, where {self.name} is {self.covariate.mean():g}: "
             f"{self.marginal('intercept')}",
             f"Slope {unit}: {self.marginal('slope')}",
-            f"Ratio of odds ratios, exp({exponent}): {estimate(ratio, 0.95)}",
+            f"Ratio of odds ratios, exp({exponent}): {ratio}",
             f"Remaining heterogeneity tau: {self.marginal('tau')}",
             *self.cautions,
         )
 
     def marginal(self, name: str) -> Distribution:
         """Return the posterior of "intercept", "slope" or "tau"."""
-        _checks.choice("The name", name, PARAMETERS)
+        _checks.choice("The name", name, list(self._marginals))
         return self._marginals[name]
 
     def effect_at(self, x: float | str) -> Distribution:
@@ -138,8 +137,7 @@ class MetaRegression:
 
     def odds_ratio_at(self, x: float | str, level: float = 0.95) -> Estimate:
         """Return the pooled odds ratio at a value or a label."""
-        effects = self.effect_at(x).median_low_high(level)
-        return estimate(odds(effects), level)
+        return odds_ratio(self.effect_at(x), level)
 
     def summary(self) -> pd.DataFrame:
         """Return the mean, sd and quantiles of the intercept, the slope and tau.
@@ -150,7 +148,7 @@ class MetaRegression:
         return summary_table(self._marginals.items())
 
     @cached_property
-    def _marginals(self) -> dict[str, Distribution]:
+    def _marginals(self) -> dict[str, Density]:
         slopes = self._grid.slopes
         tau = self._grid.axis.posterior(slopes.log_slice_masses)
         if not tau_has_moments(self.trials, self.priors, fitted=1):

@@ -58,19 +58,16 @@ class Trials:
         size = len(np.atleast_1d(rit))
         given = range(1, size + 1) if labels is None else labels
         names = _told_apart([str(name) for name in given])
-        if not 1 <= len(names) <= MAX_TRIALS:
+        if not 1 <= (size := len(names)) <= MAX_TRIALS:
             raise ValueError(
-                f"The table has {len(names):,} trials; it must have 1 to "
-                f"{MAX_TRIALS:,}."
+                f"The table has {size:,} trials; it must have 1 to {MAX_TRIALS:,}."
             )
-        for name, values in zip(COUNT_COLUMNS, (rit, nit, ric, nic), strict=True):
-            vars(self)[name] = _counts(name, values, names)
-        others = {
-            str(name): _one_each(str(name), values, len(names))
-            for name, values in ({} if extra is None else extra).items()
-        }
-        vars(self).update(labels=names, treatment=treatment, control=control)
-        vars(self).update(_extra=others)
+        fields = vars(self)  # the class is frozen, so they cannot be assigned
+        fields.update(labels=names, treatment=treatment, control=control, _extra={})
+        for name, counts in zip(COUNT_COLUMNS, (rit, nit, ric, nic), strict=True):
+            fields[name] = _counts(name, counts, names)
+        for header, values in ({} if extra is None else extra).items():
+            self._extra[str(header)] = _one_each(str(header), values, size)
         _check_arm("treatment", self.rit, self.nit, names)
         _check_arm("control", self.ric, self.nic, names)
 
@@ -78,9 +75,8 @@ class Trials:
         return len(self.labels)
 
     def __repr__(self) -> str:
-        return (
-            f"{self.describe()}\n{self.to_frame().to_string(index=False, max_rows=60)}"
-        )
+        table = self.to_frame().to_string(index=False, max_rows=60)
+        return f"{self.describe()}\n{table}"
 
     def describe(self) -> str:
         """Say how many trials there are, and each arm's name, events and patients."""
@@ -146,10 +142,9 @@ class Trials:
         marked in the column ``corrected``. The model itself uses the raw counts.
         """
         correction = _checks.number("correction", correction, 0, 1)
-        counts = self.to_array()
         with np.errstate(divide="ignore", invalid="ignore"):
             effects, variances, has_zero = observed_effects(
-                *counts, correction=correction
+                *self.to_array(), correction=correction
             )
         if correction == 0 and has_zero.any():
             raise ValueError(

@@ -5,12 +5,13 @@ The theta axis is cut into panels that widen away from zero. The first time a pa
 is needed, a Chebyshev series is fitted to it; after that a value costs nanoseconds.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from bayescourse._checks import Floats
+from bayescourse._checks import Floats, Ints
 from bayescourse._compile import compiled_lean, jitable, jitable_inline, jitable_lean
 from bayescourse.trials.kernels.densities import (
     PriorValues,
@@ -24,7 +25,6 @@ from bayescourse.trials.kernels.densities import (
 )
 from bayescourse.trials.kernels.log_concave import integrate
 
-FEW_TRIALS = 20  # Python can fit this many sooner than numba can compile
 TERMS = 14
 NODES = chebyshev.chebpts2(TERMS)
 SERIES_FROM_VALUES = np.linalg.inv(chebyshev.chebvander(NODES, TERMS - 1))
@@ -38,6 +38,7 @@ EDGES = np.concatenate([-_RIGHT_EDGES[:0:-1], _RIGHT_EDGES])
 class Curves(NamedTuple):
     """The trials' curves. `series` is indexed by panel, trial and term.
 
+    Sums over trials take in only those whose positions are in `members`.
     A trial's effect has mean mu plus its entry in `shifts`: 0, except in a regression.
     """
 
@@ -45,6 +46,7 @@ class Curves(NamedTuple):
     log_coefficients: Floats
     prior: PriorValues
     series: Floats
+    members: Ints
     shifts: Floats
 
 
@@ -52,19 +54,19 @@ def empty_curves(counts: Floats, prior: PriorValues) -> Curves:
     """Return curves with no panel fitted yet. Unused panels take up no memory."""
     k = counts.shape[1]
     series = np.zeros((2 * PANELS_A_SIDE, k, TERMS))
-    return Curves(counts, log_binomial_coefficients(counts), prior, series, np.zeros(k))
+    coefficients = log_binomial_coefficients(counts)
+    return Curves(counts, coefficients, prior, series, np.arange(k), np.zeros(k))
 
 
 @jitable
-def _baseline_density(gamma: float, args: Any) -> float:
+def _log_integrand(gamma: float, args: Any) -> float:
     theta, counts, mean, variance = args
-    return log_likelihood(theta, gamma, counts) + log_normal_shape(
-        gamma, mean, variance
-    )
+    log_prior = log_normal_shape(gamma, mean, variance)
+    return log_likelihood(theta, gamma, counts) + log_prior
 
 
 @jitable
-def _baseline_derivatives(gamma: float, args: Any) -> tuple[float, float]:
+def _derivatives(gamma: float, args: Any) -> tuple[float, float]:
     theta, (rit, nit, ric, nic), mean, variance = args
     treated, control = arm_logits(theta, gamma)
     slope_t, curvature_t = binomial_derivatives(treated, rit, nit)
@@ -82,9 +84,7 @@ def _fit_panel(curves: Curves, i: int, panel: int) -> None:
     for node in range(TERMS):
         theta = EDGES[panel] + (EDGES[panel + 1] - EDGES[panel]) * (NODES[node] + 1) / 2
         args = theta, counts, mean, variance
-        value, gamma, _ = integrate(
-            _baseline_density, _baseline_derivatives, args, gamma
-        )
+        value, gamma, _ = integrate(_log_integrand, _derivatives, args, gamma)
         for term in range(TERMS):
             share = SERIES_FROM_VALUES[term, node] * (value + constant)
             curves.series[panel, i, term] += share
@@ -128,9 +128,7 @@ def curve_values(curves: Curves, i: int, thetas: Floats) -> Floats:
     return values
 
 
-def _write_values(curves: Curves, i: int, thetas: Floats, values: Floats) -> None:
+@partial(compiled_lean, is_brief=lambda *_: True)
+def _fill_values(curves: Curves, i: int, thetas: Floats, values: Floats) -> None:
     for j in range(len(thetas)):
         values[j] = curve_at(curves, i, thetas[j], False)[0]
-
-
-_fill_values = compiled_lean(_write_values, is_brief=lambda *_: True)

@@ -1,5 +1,6 @@
 """The marginal likelihood by quadrature: theta integrated out of each curve."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +9,11 @@ from numpy.typing import ArrayLike
 from bayescourse._checks import Floats, Ints
 from bayescourse._compile import compiled_lean, jitable_inline, jitable_lean
 from bayescourse.trials.kernels.densities import log_normal, log_normal_shape
-from bayescourse.trials.kernels.log_concave import find_peak, integrate
-from bayescourse.trials.kernels.quadrature.curves import FEW_TRIALS, Curves, curve_at
+from bayescourse.trials.kernels.log_concave import integrate
+from bayescourse.trials.kernels.quadrature.curves import Curves, curve_at
 
 MAX_MU, MAX_TAU2 = 100, 1e12
+FEW_TRIALS = 20  # Python can fit this many sooner than numba can compile
 
 
 @jitable_inline
@@ -51,12 +53,12 @@ def trial_marginal(
 
 
 @jitable_inline
-def marginal(
-    curves: Curves, members: Ints, mu: float, tau2: float
+def sum_over_trials(
+    curves: Curves, mu: float, tau2: float
 ) -> tuple[float, float, float, float]:
-    """Sum the value, slope and curvature over `members`; add the slope in tau2."""
+    """Sum the value, slope and curvature over the members; add the slope in tau2."""
     total = total_slope = total_curvature = tau2_slope = 0.0
-    for i in members:
+    for i in curves.members:
         value, slope, curvature, _ = trial_marginal(curves, i, mu, tau2)
         total += value
         total_slope += slope
@@ -67,25 +69,12 @@ def marginal(
 
 
 @jitable_inline
-def _mu_derivatives(mu: float, args: Any) -> tuple[float, float]:
-    curves, members, tau2, prior_precision = args
-    _, slope, curvature, _ = marginal(curves, members, mu, tau2)
+def mu_derivatives(mu: float, args: Any) -> tuple[float, float]:
+    """Slope and curvature in mu of the log likelihood plus mu's log prior."""
+    curves, tau2, prior_precision = args
+    _, slope, curvature, _ = sum_over_trials(curves, mu, tau2)
     pull = prior_precision * (curves.prior.mu_mean - mu)
     return slope + pull, curvature + prior_precision
-
-
-@jitable_inline
-def best_mu(
-    curves: Curves,
-    members: Ints,
-    tau2: float,
-    prior_precision: float,
-    start: float,
-    tolerance: float,
-) -> tuple[float, float]:
-    """Return the mu that maximises likelihood times prior, and the curvature there."""
-    args = curves, members, tau2, prior_precision
-    return find_peak(_mu_derivatives, args, start, tolerance)
 
 
 class Terms(NamedTuple):
@@ -105,14 +94,8 @@ def trial_terms(curves: Curves, i: ArrayLike, mu: ArrayLike, tau2: ArrayLike) ->
     return Terms(*out)
 
 
-def _write_terms(
-    curves: Curves, i: Ints, mu: Floats, tau2: Floats, out: Floats
-) -> None:
+@partial(compiled_lean, is_brief=lambda curves, i, *_: len(i) <= FEW_TRIALS)
+def _fill_terms(curves: Curves, i: Ints, mu: Floats, tau2: Floats, out: Floats) -> None:
     for j in range(len(mu)):
         found = trial_marginal(curves, i[j], mu[j], tau2[j])
         out[0, j], out[1, j], out[2, j], out[3, j] = found
-
-
-_fill_terms = compiled_lean(
-    _write_terms, is_brief=lambda curves, i, *_: len(i) <= FEW_TRIALS
-)

@@ -55,16 +55,10 @@ class Mixture:
         """Each node's share of the whole."""
         return np.exp(self._log_masses - self.log_total)
 
-    def moments(self, means: Floats, variances: Floats | float) -> tuple[float, float]:
-        """Return a quantity's mean and sd, from its mean and variance at each node."""
-        mean = np.sum(self.weights * means)
-        variance = np.sum(self.weights * (variances + (means - mean) ** 2))
-        return float(mean), float(np.sqrt(variance))
-
     def slice_moments(
         self, means: Floats, variances: Floats | float
     ) -> tuple[Floats, Floats]:
-        """Return the same within each slice."""
+        """Return a quantity's mean and sd by slice, from its moments by node."""
         within = np.exp(self._log_masses - self.by_node(self.log_slice_masses))
         centres = np.add.reduceat(within * means, self.starts[:-1])
         spread = variances + (means - self.by_node(centres)) ** 2
@@ -91,7 +85,8 @@ class Mixture:
         """Tabulate a quantity, given its `pdf` and its moments at each node."""
         centres, scales = self.slice_moments(means, variances)
         tallest = np.argmax(self.log_slice_masses - np.log(scales))
-        mean, sd = self.moments(means, variances)
+        mean = float(np.sum(self.weights * means))
+        sd = float(np.sum(self.weights * (variances + (means - mean) ** 2))) ** 0.5
         return tabulate(mean, sd, pdf, centres[tallest], scales[tallest])
 
     @cached_property

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
-import numpy as np
-
-from bayescourse._checks import Ints
 from bayescourse._compile import compiled_lean
-from bayescourse.trials.kernels.quadrature.curves import FEW_TRIALS, Curves
-from bayescourse.trials.kernels.quadrature.integrals import MAX_TAU2, best_mu, marginal
+from bayescourse.trials.kernels.log_concave import find_peak
+from bayescourse.trials.kernels.quadrature.curves import Curves
+from bayescourse.trials.kernels.quadrature.integrals import (
+    FEW_TRIALS,
+    MAX_TAU2,
+    mu_derivatives,
+    sum_over_trials,
+)
 
 
 class Point(NamedTuple):
@@ -37,7 +40,7 @@ class Surface:
 
     def at(self, tau2: float, mu: float, *, climb: bool = False) -> Point:
         """Return the point at `tau2` and `mu`, or `climb` from there to the best mu."""
-        return Point(*_point(self.curves, self._members, tau2, mu, climb))
+        return Point(*_point(self.curves, tau2, mu, climb))
 
     @cached_property
     def ridge(self) -> list[Point]:
@@ -48,10 +51,6 @@ class Surface:
         """Return the highest value at this `mu`."""
         # Near a peak, the error in the height is the square of that in the place.
         return max(self._scan(mu, climb=False, tolerance=1e-3)).value
-
-    @cached_property
-    def _members(self) -> Ints:
-        return np.arange(self.curves.counts.shape[1])
 
     def _scan(self, mu: float, climb: bool, tolerance: float) -> list[Point]:
         last = self.at(0.0, mu, climb=climb)
@@ -72,18 +71,12 @@ class Surface:
         return points
 
 
-def _find_point(
-    curves: Curves, members: Ints, tau2: float, mu: float, climb: bool
-) -> tuple[float, float, float, float, float]:
+@partial(compiled_lean, is_brief=lambda curves, *_: len(curves.members) <= FEW_TRIALS)
+def _point(curves: Curves, tau2: float, mu: float, climb: bool) -> tuple[float, ...]:
     if climb:
-        mu, _ = best_mu(curves, members, tau2, 0.0, mu, 1e-4)
-    value, _, curvature, tau2_slope = marginal(curves, members, mu, tau2)
+        mu, _ = find_peak(mu_derivatives, (curves, tau2, 0.0), mu, 1e-4)
+    value, _, curvature, tau2_slope = sum_over_trials(curves, mu, tau2)
     return value, mu, tau2, curvature, tau2_slope
-
-
-_point = compiled_lean(
-    _find_point, is_brief=lambda curves, members, *_: len(members) <= FEW_TRIALS
-)
 
 
 def root(

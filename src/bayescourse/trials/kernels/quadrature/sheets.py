@@ -24,7 +24,7 @@ from bayescourse.trials.kernels.quadrature.tau_axis import TauAxis, choose_axis
 # The log density is followed this far below its overall peak, and at least the
 # second amount below the peak of each sheet and slice.
 SHEET_DEPTH, LEAST_DEPTH = 12.0, 4.0
-WIDER = 1.25  # the slope's step over a slice's: three dimensions cost enough as it is
+SLOPE_STEP = 1.25  # times a slice's usual step: three dimensions cost enough as it is
 MOST_COPIES = 16  # of a slice, to fill the gaps between slopes
 
 
@@ -42,14 +42,14 @@ class SheetMaker:
 
     def __init__(self, curves: Curves, x: Floats, mean: float, sd: float) -> None:
         self.curves, self.x, self.mean, self.variance = curves, x, mean, sd**2
-        self.slicer, self.peak = Slicer(np.arange(len(x))), mean
+        self.slicer, self.peak = Slicer(), mean
         self.top = -np.inf  # the highest slice of any sheet so far
 
     def __call__(self, tau: float) -> Sheet:
         tau2 = tau**2
         self.peak, curvature = find_peak(self._derivatives, tau2, self.peak, 0.3)
         most_curvature = float(self.x @ self.x) / max(tau2, 1e-100) + 1 / self.variance
-        step = WIDER * slice_step(curvature, most_curvature)
+        step = SLOPE_STEP * slice_step(curvature, most_curvature)
         log_scale = log_tau_prior(np.log(tau), self.curves.prior) + np.log(step)
         found = self._walk(tau2, step, log_scale)
         slopes, heights, log_priors, intercepts = zip(*sorted(found), strict=True)
@@ -67,16 +67,16 @@ class SheetMaker:
         """
         found, top, first_peak = [], -np.inf, self.slicer.peak
         for slope, stride in (self.peak, -step), (self.peak + step, step):
-            room, last_peak, self.slicer.peak = SHEET_DEPTH, first_peak, first_peak
-            while room > 0:
-                depth = max(room, LEAST_DEPTH)
+            headroom, last_peak, self.slicer.peak = SHEET_DEPTH, first_peak, first_peak
+            while headroom > 0:
+                depth = max(headroom, LEAST_DEPTH)
                 nodes, log_area = self.slicer(self._shifted(slope), tau2, depth)
                 log_prior = log_normal(slope, self.mean, self.variance)
                 height = log_area + log_prior
                 found.append((slope, height, log_prior, nodes))
                 top, self.top = max(top, height), max(self.top, height + log_scale)
                 floor = min(self.top - log_scale - SHEET_DEPTH, top - LEAST_DEPTH)
-                slope, room = slope + stride, height - floor
+                slope, headroom = slope + stride, height - floor
                 # The next slice's peak will lie along the same ridge.
                 peak = self.slicer.peak
                 self.slicer.peak, last_peak = 2 * peak - last_peak, peak
@@ -89,7 +89,7 @@ class SheetMaker:
         """The gradient and curvature along the ridge of best intercepts."""
         curves, x = self._shifted(slope), self.x
         self.slicer(curves, tau2, depth=0.0)
-        terms = trial_terms(curves, self.slicer.members, self.slicer.peak, tau2)
+        terms = trial_terms(curves, curves.members, self.slicer.peak, tau2)
         weights = terms.curvature
         absorbed = (x @ weights) ** 2 / (weights.sum() + 1 / curves.prior.mu_sd**2)
         gradient = x @ terms.slope - (slope - self.mean) / self.variance
@@ -112,18 +112,16 @@ class RegressionGrid:
         """
         slices, shifts = self.intercepts, x * self.slopes.nodes[X]
         centres, sds = slices.slice_moments(slices.nodes[X], 0.0)
-        gaps = abs(
-            self._change(centres + shifts, 0.5) - self._change(centres + shifts, -0.5)
-        )
+        centres += shifts
+        gaps = abs(self._change(centres, 0.5) - self._change(centres, -0.5))
         matters = slices.log_slice_masses > slices.log_total - SHEET_DEPTH
         copies = int(min(1 + (gaps / sds)[matters].max() / 1.2, MOST_COPIES))
         parts = []
         for offset in (np.arange(copies) + 0.5) / copies - 0.5:
-            moves = shifts + self._change(centres + shifts, offset)
+            moves = shifts + self._change(centres, offset)
             lifts = self._change(slices.log_slice_masses, offset)
-            parts.append(
-                slices.nodes + [*map(slices.by_node, (moves, lifts, 0 * lifts))]
-            )
+            changes = map(slices.by_node, (moves, lifts, np.zeros_like(lifts)))
+            parts.append(slices.nodes + list(changes))
         sizes = np.tile(np.diff(slices.starts), copies)
         blur = np.where(gaps > 1.2 * copies * sds, 0.8 * gaps / copies, 0)
         copied = Mixture(np.hstack(parts), np.cumsum([0, *sizes]))
@@ -138,18 +136,16 @@ class RegressionGrid:
 
 
 def build_sheets(
-    curves: Curves, x: Floats, slope_mean: float, slope_sd: float, power: int
+    curves: Curves, x: Floats, slope_mean: float, slope_sd: float, tau_moments: bool
 ) -> RegressionGrid:
-    """Cover the posterior, and tau to this `power`."""
+    """Cover the posterior and, if asked, enough of tau's tail for its mean and sd."""
     sheet_at = cache(SheetMaker(curves, x, slope_mean, slope_sd))
     axis = choose_axis(
-        lambda tau: sheet_at(tau).log_area, curves.prior, power, SHEET_DEPTH
+        lambda tau: sheet_at(tau).log_area, curves.prior, tau_moments, SHEET_DEPTH
     )
     sheets = list(map(sheet_at, axis.tau.tolist()))
     slopes = Mixture.of([sheet.slope for sheet in sheets], axis.log_weights)
     log_weights = np.concatenate([sheet.log_weights for sheet in sheets])
-    intercepts = Mixture.of(
-        [nodes for sheet in sheets for nodes in sheet.intercepts],
-        log_weights + slopes.by_node(axis.log_weights),
-    )
-    return RegressionGrid(axis, slopes, intercepts)
+    log_weights += slopes.by_node(axis.log_weights)
+    intercepts = [nodes for sheet in sheets for nodes in sheet.intercepts]
+    return RegressionGrid(axis, slopes, Mixture.of(intercepts, log_weights))

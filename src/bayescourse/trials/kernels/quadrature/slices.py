@@ -7,9 +7,12 @@ import numpy as np
 from bayescourse._checks import Floats, Ints
 from bayescourse._compile import compiled_lean, jitable, jitable_inline
 from bayescourse.trials.kernels.densities import log_normal
-from bayescourse.trials.kernels.log_concave import trapezoid_step
+from bayescourse.trials.kernels.log_concave import find_peak, trapezoid_step
 from bayescourse.trials.kernels.quadrature.curves import Curves
-from bayescourse.trials.kernels.quadrature.integrals import best_mu, marginal
+from bayescourse.trials.kernels.quadrature.integrals import (
+    mu_derivatives,
+    sum_over_trials,
+)
 
 X, LOG_DENSITY, GRADIENT = range(3)  # the rows of `nodes`
 GRID_DEPTH = 20.0  # a grid ends where the log posterior is this far below its peak
@@ -29,15 +32,14 @@ class Slice(NamedTuple):
 class Slicer:
     """Makes slices of p(data, mu | tau), starting each search where the last ended."""
 
-    def __init__(self, members: Ints) -> None:
-        self.members, self.peak = members, 0.0
-        self.room = np.empty((3, MOST_NODES))
+    def __init__(self) -> None:
+        self.peak, self.buffer = 0.0, np.empty((3, MOST_NODES))
 
     def __call__(self, curves: Curves, tau2: float, depth: float = GRID_DEPTH) -> Slice:
         first, end, log_area, self.peak = _fill_slice(
-            curves, self.members, tau2, self.peak, depth, self.room
+            curves, tau2, self.peak, depth, self.buffer
         )
-        return Slice(self.room[:, first:end].copy(), log_area)
+        return Slice(self.buffer[:, first:end].copy(), log_area)
 
 
 @jitable
@@ -48,22 +50,23 @@ def slice_step(curvature: float, most_curvature: float) -> float:
 
 @compiled_lean
 def _fill_slice(
-    curves: Curves, members: Ints, tau2: float, start: float, depth: float, room: Floats
+    curves: Curves, tau2: float, start: float, depth: float, out: Floats
 ) -> tuple[int, int, float, float]:
     """Walk out from the peak. Return the columns filled, the log area and the peak."""
     mean, variance = curves.prior.mu_mean, curves.prior.mu_sd**2
-    peak, curvature = best_mu(curves, members, tau2, 1 / variance, start, 0.1)
-    step = slice_step(curvature, len(members) / max(tau2, 1e-100) + 1 / variance)
+    args = curves, tau2, 1 / variance
+    peak, curvature = find_peak(mu_derivatives, args, start, 0.1)
+    step = slice_step(curvature, len(curves.members) / max(tau2, 1e-100) + 1 / variance)
     middle = first = j = MOST_NODES // 2
     top, area = -np.inf, 0.0  # the area is in units of exp(top)
     for direction in (-1, 1):
         first, j, value = j, middle + (direction > 0), np.inf
         while value > top - depth and 0 < j < MOST_NODES:
             mu = peak + (j - middle) * step
-            value, slope, _, _ = marginal(curves, members, mu, tau2)
+            value, slope, _, _ = sum_over_trials(curves, mu, tau2)
             value += log_normal(mu, mean, variance)
-            room[X, j], room[LOG_DENSITY, j] = mu, value
-            room[GRADIENT, j] = slope - (mu - mean) / variance
+            out[X, j], out[LOG_DENSITY, j] = mu, value
+            out[GRADIENT, j] = slope - (mu - mean) / variance
             if value > top:
                 top, area = value, area * np.exp(top - value)
             area += np.exp(value - top)
@@ -80,9 +83,8 @@ def _interpolate(nodes: Floats, first: int, last: int, x: float) -> float:
         return -np.inf
     j, t = first + int(place), place - int(place)
     rise = nodes[LOG_DENSITY, j + 1] - nodes[LOG_DENSITY, j]
-    bend = (1 - t) * (step * nodes[GRADIENT, j] - rise) - t * (
-        step * nodes[GRADIENT, j + 1] - rise
-    )
+    left, right = step * nodes[GRADIENT, j], step * nodes[GRADIENT, j + 1]
+    bend = (1 - t) * (left - rise) - t * (right - rise)
     return nodes[LOG_DENSITY, j] + t * rise + t * (1 - t) * bend
 
 
@@ -101,9 +103,8 @@ def _blurred(
             total += NORMAL_WEIGHTS[j] * np.exp(value + lift)
         return total
     for j in range(first, last + 1):
-        total += np.exp(
-            nodes[LOG_DENSITY, j] + lift - ((x - nodes[X, j]) / tau) ** 2 / 2
-        )
+        z = (x - nodes[X, j]) / tau
+        total += np.exp(nodes[LOG_DENSITY, j] + lift - z**2 / 2)
     return total * step / (tau * np.sqrt(2 * np.pi))
 
 
@@ -123,7 +124,5 @@ def add_slices(
     """
     for s in range(len(blur)):
         first, last = starts[s], starts[s + 1] - 1
-        for j in range(len(points)):
-            density[j] += _blurred(
-                nodes, first, last, blur[s], points[j], log_factors[j]
-            )
+        for j, x in enumerate(points):
+            density[j] += _blurred(nodes, first, last, blur[s], x, log_factors[j])

@@ -16,9 +16,9 @@ SHARPEST_BEND = 1.2  # (step / sd)², where the posterior is high
 KNEE = -5.5  # below this log(tau), the axis hurries on towards tau = 0
 
 
-def log_tau_at(place: Floats) -> Floats:
+def tau_at(place: Floats) -> Floats:
     """Places are evenly spaced, and all but equal log(tau) above the `KNEE`."""
-    return place - np.exp(KNEE - place)
+    return np.exp(place - np.exp(KNEE - place))
 
 
 class TauAxis(NamedTuple):
@@ -30,16 +30,14 @@ class TauAxis(NamedTuple):
     @property
     def tau(self) -> Floats:
         """The value of tau at each place."""
-        return np.exp(log_tau_at(self.places))
+        return tau_at(self.places)
 
     def posterior(self, log_masses: Floats) -> Density:
         """Return the distribution of tau, given the log mass at each place."""
         weights = np.exp(log_masses - np.logaddexp.reduce(log_masses))
         mean = float(weights @ self.tau)
         sd = float(weights @ (self.tau - mean) ** 2) ** 0.5
-        return interpolate_density(
-            mean, sd, self.places, log_masses, lambda u: np.exp(log_tau_at(u))
-        )
+        return interpolate_density(mean, sd, self.places, log_masses, tau_at)
 
 
 def sharpest_bend(log_masses: Floats) -> float:
@@ -51,25 +49,24 @@ def sharpest_bend(log_masses: Floats) -> float:
 def choose_axis(
     log_likelihood: Callable[[float], float],
     prior: PriorValues,
-    power: int = 0,
+    tau_moments: bool = False,
     depth: float = GRID_DEPTH,
 ) -> TauAxis:
-    """Cover the posterior, and tau to this `power`, given log p(data | tau).
+    """Cover the posterior given log p(data | tau), and if asked, its mean and sd.
 
     Widen a coarse axis until both tails die; then trim it and halve its step.
     """
     step, low, high = COARSE_STEP, -7.0, 3.0
     while True:
         places = np.arange(low, high + step / 2, step)
-        log_tau = log_tau_at(places)
+        taus = tau_at(places)
         log_widths = np.log(step * (1 + np.exp(KNEE - places)))
-        log_weights = log_tau_prior(log_tau, prior) + log_widths
-        taus = progress(np.exp(log_tau).tolist(), "values of tau")
-        heights = log_weights + list(map(log_likelihood, taus))
-        tilted = heights + power * log_tau
-        matters = np.flatnonzero(
-            (heights > heights.max() - depth) | (tilted > tilted.max() - depth)
-        )
+        log_weights = log_tau_prior(np.log(taus), prior) + log_widths
+        in_turn = progress(taus.tolist(), "values of tau")
+        heights = log_weights + list(map(log_likelihood, in_turn))
+        tilted = heights + 2 * np.log(taus) if tau_moments else heights
+        below_peak = np.minimum(heights.max() - heights, tilted.max() - tilted)
+        matters = np.flatnonzero(below_peak < depth)
         kept = slice(matters[0] - 1, matters[-1] + 2)
         if matters[0] == 0:
             low -= step
