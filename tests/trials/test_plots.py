@@ -1,5 +1,6 @@
 """The figures show the numbers that the results hold, and stay readable."""
 
+import pickle
 import subprocess
 import sys
 from dataclasses import astuple, replace
@@ -124,7 +125,7 @@ def test_forest_labels_observed_and_shrunken_figures_and_sums_up(bcg):
         "τ = " + words(*bcg.marginal("tau").quantile([0.5, 0.025, 0.975])),
         "I² = {}% ({}%, {}%)".format(*i2),
     ]
-    areas = ax.collections[1].get_sizes()
+    areas = ax.get_legend_handles_labels()[0][0].get_sizes()
     variances = bcg.trials.log_odds_ratios().variance
     assert areas.argsort().tolist() == (-variances).argsort().tolist()
 
@@ -256,7 +257,32 @@ def test_a_long_subgroup_name_does_not_widen_the_forest(bcg, layout):
 def test_bubble_explains_its_hollow_points():
     trials = bc.datasets.catheters()
     ax = bc.plot_bubble(bc.meta_regression(trials, "year"))
-    assert "Zero cell" in ax.get_legend_handles_labels()[1]
+    assert "Trial with a zero cell" in ax.get_legend_handles_labels()[1]
+
+
+def test_one_huge_trial_leaves_the_other_bubbles_whole_and_distinct():
+    trials = bc.datasets.magnesium()
+    ax = bc.plot_bubble(bc.meta_regression(trials, (trials.nit + trials.nic) ** -0.5))
+    ax.figure.canvas.draw()
+    bubbles = ax.collections[1]
+    diameters = np.sqrt(bubbles.get_sizes())  # in points
+    smallest, *_, limit_2, isis_4 = np.sort(diameters)
+    assert smallest > 4.5 and isis_4 > 1.5 * limit_2 > 3 * smallest
+    heights = ax.transData.transform(bubbles.get_offsets())[:, 1]
+    assert (heights + diameters / 144 * ax.figure.dpi < ax.bbox.y1).all()
+
+
+@pytest.mark.parametrize("layout", ["wide", "narrow"])
+def test_a_long_trial_name_wraps_and_keeps_its_intervals_together(bcg, layout):
+    name = "The Second International Collaborative Study of Infarct Survival, 1988"
+    trials = bc.Trials(*bcg.trials.to_array(), [name, *bcg.trials.labels[1:]])
+    ax = bc.plot_forest(bc.exact_posterior(trials), layout=layout)
+    assert name in [label.replace("\n", " ") for label in labels(ax)]
+    usual = bc.plot_forest(bcg, layout=layout).figure.get_figwidth()
+    assert ax.figure.get_figwidth() < 1.2 * usual
+    observed, shrunken, following = intervals(ax)[:3, 0]
+    assert shrunken - observed < 1.3 < following - shrunken
+    assert_legible(ax)
 
 
 def test_text_can_be_read_on_a_phone(bcg):
@@ -356,6 +382,12 @@ def test_cleared_axes_get_their_room_back(bcg):
     assert ax.get_position().bounds == ax.get_position(original=True).bounds
 
 
+def test_a_forest_survives_pickling(bcg):
+    ax = pickle.loads(pickle.dumps(bc.plot_forest(bcg)))
+    assert line_of(ax, "Pooled")[-1] == ratio_in_words(bcg)
+    assert_legible(ax)
+
+
 def test_funnel(bcg):
     ax = bc.plot_funnel(bcg)
     seen = bcg.trials.log_odds_ratios()
@@ -385,7 +417,7 @@ def test_bubble(bcg):
     seen = bcg.trials.log_odds_ratios()
     expected = np.column_stack([bcg.trials.column("latitude"), np.exp(seen.log_or)])
     np.testing.assert_allclose(bubbles.get_offsets(), expected)
-    assert np.corrcoef(bubbles.get_sizes(), 1 / seen.variance)[0, 1] > 0.9999
+    assert np.corrcoef(bubbles.get_sizes(), seen.variance**-0.5)[0, 1] > 0.9999
     for x, y in ax.lines[0].get_xydata()[[0, 9, -1]]:
         ratio, edge = fit.odds_ratio_at(x), band.get_paths()[0].vertices
         assert y == pytest.approx(ratio.median)
@@ -402,6 +434,7 @@ def test_bubble_of_two_levels_draws_nothing_between_them():
     for x, bar in enumerate(ax.patches):
         ends = bar.get_bbox().intervaly
         assert ends == pytest.approx(astuple(fit.odds_ratio_at(fit.levels[x]))[1:3])
+        assert ax.get_ylim()[0] < fit.odds_ratio_at(fit.levels[x]).median
     assert len(ax.patches) == 2 and cautions_on(ax)
 
 

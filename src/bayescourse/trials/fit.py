@@ -119,8 +119,6 @@ class Fit(Posterior):
         coords = {"chain": chains, "draw": draws, "trial": list(self.trials.labels)}
         return xarray.Dataset(variables, coords)
 
-    _row = Posterior._parameter
-
     def _chains(self, parameter: Parameter) -> Floats:
         name, _, position = parameter
         if (draws := getattr(self, name)) is None:

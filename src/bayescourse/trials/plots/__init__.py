@@ -1,21 +1,9 @@
-"""Figures for a meta-analysis. Each takes ``ax=`` and returns the axes it drew on."""
+"""Figures for a meta-analysis. Each takes ``ax=`` and returns the axes it drew on.
 
-from bayescourse.trials.plots.bubble import plot_bubble
-from bayescourse.trials.plots.forest import plot_forest
-from bayescourse.trials.plots.funnel import plot_funnel
-from bayescourse.trials.plots.parameters import (
-    plot_likelihood,
-    plot_posterior,
-    plot_trace,
-)
-from bayescourse.trials.plots.sensitivity import plot_sensitivity
+`forest` (with its `_rows`), `sensitivity`, `scatter` and `parameters` draw them, using:
 
-__all__ = [
-    "plot_bubble",
-    "plot_forest",
-    "plot_funnel",
-    "plot_likelihood",
-    "plot_posterior",
-    "plot_sensitivity",
-    "plot_trace",
-]
+- `_effects`, the figures to draw, taken from trials and results;
+- `_axis`, the log axis of odds ratios, and the points and intervals on it;
+- `_text`, legends and cautions, and the room that they take;
+- `_table`, the rows of text and intervals in a forest or sensitivity plot.
+"""

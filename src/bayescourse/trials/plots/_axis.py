@@ -1,6 +1,6 @@
-"""The log axis of odds ratios, and intervals drawn along it."""
+"""The log axis of odds ratios, and the points and intervals drawn along it."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,55 +11,63 @@ from numpy.typing import ArrayLike
 
 from bayescourse import style
 from bayescourse._checks import Floats
-from bayescourse.trials.plots._effects import odds
 
-_WIDEST = np.log(1000)  # no interval stretches the axis past 1/1000 and 1000
 _DECADES = 10.0 ** np.arange(-6, 7)
 _TICKS = (  # from the finest to the coarsest
-    np.arange(1, 41) / 20,
-    np.arange(1, 21) / 10,
-    np.arange(1, 11) / 5,
+    *(np.arange(1, 2 * parts + 1) / parts for parts in (20, 10, 5)),
     np.array([0.25, 0.35, 0.5, 0.7, 1, 1.5, 2, 3, 4]),
-    np.outer(_DECADES, [1, 2, 5]).ravel(),
-    np.outer(_DECADES, [1, 3]).ravel(),
+    *(np.outer(_DECADES, digits).ravel() for digits in ([1, 2, 5], [1, 3])),
     *(_DECADES[::step] for step in (1, 2, 3, 6)),
 )
 
 
+class Symbol(NamedTuple):
+    """How one kind of estimate is drawn, and its name in the legend."""
+
+    name: str
+    colour: str
+    face: str
+    marker: str = "o"
+
+
 def odds_ratio_axis(
-    ax: Axes, log_values: ArrayLike, shown: ArrayLike = (), *, along: str = "x"
+    ax: Axes, ratios: ArrayLike, shown: ArrayLike = (), *, along: str = "x"
 ) -> None:
     """Make a log axis of odds ratios, with a line at 1.
 
-    It covers all the log odds ratios in `shown` and, within reason, `log_values`.
+    It covers all of `shown`, and `ratios` as far as 1/1000 and 1000.
     """
-    reach = np.append(np.clip(np.append(log_values, 0), -_WIDEST, _WIDEST), shown)
+    reach = np.append(np.clip(np.append(ratios, 1), 1e-3, 1e3), shown)
     low, high = np.nanmin(reach), np.nanmax(reach)
-    margin = max(0.05 * (high - low), 0.02)
-    limits = odds([low - margin, high + margin])
-    ax.set(**{f"{along}scale": "log", f"{along}lim": limits})
+    margin = max((high / low) ** (0.05 if along == "x" else 0.1), 1.02)  # y has bubbles
+    ax.set(**{f"{along}scale": "log", f"{along}lim": (low / margin, high * margin)})
     axis, line = (ax.xaxis, ax.axvline) if along == "x" else (ax.yaxis, ax.axhline)
     axis.set_label_text("Odds ratio (log scale)")
-    axis.set_major_locator(_RoundRatios())
+    axis.set(major_locator=_RoundRatios(), minor_locator=NullLocator())
     axis.set_major_formatter("{x:g}")
-    axis.set_minor_locator(NullLocator())
     line(1, color=style.REFERENCE, linewidth=0.8, zorder=0)
 
 
-def draw_intervals(
-    ax: Axes, y: ArrayLike, log_estimates: Floats, colour: str, **marker: Any
-) -> None:
+def draw_points(ax: Axes, x: Any, y: Any, area: Any, symbol: Symbol) -> None:
+    """Draw a symbol at each point, with an area in square points."""
+    name, colour, face, marker = symbol
+    ax.scatter(x, y, area, face, marker=marker, ec=colour, lw=1, label=name, zorder=3)
+
+
+def draw_intervals(ax: Axes, y: Any, ratios: Floats, area: Any, symbol: Symbol) -> None:
     """Draw rows of (estimate, low, high), with arrows where they leave the axis."""
-    middle, low, high = odds(log_estimates).T
-    ax.hlines(y, low, high, color=colour, linewidth=1.1)
-    look: dict[str, Any] = {"facecolors": colour, "edgecolors": colour, "zorder": 3}
-    ax.scatter(middle, y, linewidths=1, **(look | marker))
-    ax.add_artist(_Arrows(low, y, "<", colour))
-    ax.add_artist(_Arrows(high, y, ">", colour))
+    middle, low, high = ratios.T
+    ax.hlines(y, low, high, color=symbol.colour, linewidth=1.1)
+    draw_points(ax, middle, y, area, symbol)
+    ax.add_artist(_Arrows(low, y, "<", symbol.colour))
+    ax.add_artist(_Arrows(high, y, ">", symbol.colour))
 
 
 class _RoundRatios(Locator):
-    """The finest round ticks that are spread along the axis and do not touch."""
+    """The finest round ticks that are spread along the axis and do not touch.
+
+    matplotlib's LogLocator gives too few over the short ranges that are usual here.
+    """
 
     def __call__(self) -> Any:
         axis: Any = self.axis

@@ -1,6 +1,5 @@
 """The effects that the plots draw, taken from trials and from results."""
 
-from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,13 +9,12 @@ from bayescourse import _checks
 from bayescourse._checks import Floats
 from bayescourse.trials.cautions import uniform
 from bayescourse.trials.empirical import EmpiricalBayes
-from bayescourse.trials.fit import Fit
 from bayescourse.trials.posterior import Posterior
 from bayescourse.trials.table import Trials
 
 Result: TypeAlias = Posterior | EmpiricalBayes
 
-Z_95 = 1.959964
+Z_95 = np.array([0, -1.959964, 1.959964])  # an estimate and its interval's ends
 
 
 def trials_of(source: Trials | Result) -> Trials:
@@ -27,13 +25,15 @@ def trials_of(source: Trials | Result) -> Trials:
 
 
 def observed(trials: Trials) -> pd.DataFrame:
-    """Return each trial's ``log_or``, ``se`` and ``corrected``.
+    """Return `log_odds_ratios`, with ``se`` and a ``precision`` that is 1 at most.
 
     A trial in which nobody or everybody had the event has no odds ratio: it gets NaN.
+    Precision goes as 1 / se. By 1 / variance, one huge trial would make the rest dots.
     """
     table = trials.log_odds_ratios()
-    table.loc[uniform(trials.to_array()), "log_or"] = np.nan
-    return table.assign(se=np.sqrt(table.variance).where(table.log_or.notna()))
+    table.loc[uniform(trials.to_array()), ["log_or", "variance"]] = np.nan
+    se = np.sqrt(table.variance)
+    return table.assign(se=se, precision=se.min() / se)
 
 
 def pooled(result: Result) -> Floats:
@@ -48,16 +48,6 @@ def heterogeneity(result: Result) -> Floats:
     if isinstance(result, EmpiricalBayes):
         return np.sqrt([result.tau2, *result.tau2_interval(0.95)])
     return result.marginal("tau").median_low_high()
-
-
-def cautions(
-    result: Result, name: str = "theta", trials: Iterable[int] = ()
-) -> Sequence[str]:
-    """Return a result's cautions, counting the chains of these trials' parameter."""
-    if isinstance(result, Fit) and result.trusted:
-        own = result._complaints(result._row(name, position) for position in trials)
-        return [*own, *result.cautions]
-    return result.cautions
 
 
 def odds(log_odds: Any) -> Any:

@@ -1,109 +1,99 @@
-"""What a forest plot says, row by row."""
+"""What a forest plot says, row by row, whatever its layout.
+
+A row's phrases are its "name", each arm's counts ("treated", "control" and "both"),
+and the "observed" and the "model" figures. A "summary" labels a row of numbers alone.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from textwrap import fill
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayescourse._checks import Floats
+from bayescourse import style
 from bayescourse.trials.cautions import separated, uniform
 from bayescourse.trials.covariates import by_trial
 from bayescourse.trials.empirical import EmpiricalBayes, empirical_bayes
 from bayescourse.trials.exact import exact_posterior
 from bayescourse.trials.plots import _effects
-from bayescourse.trials.plots._effects import Z_95, Result
-from bayescourse.trials.plots._margins import headlines
+from bayescourse.trials.plots._axis import Symbol
+from bayescourse.trials.plots._effects import Z_95, Result, odds
+from bayescourse.trials.plots._table import Mark, Row
+from bayescourse.trials.plots._text import MUTED, Phrase, headlines, in_words
 from bayescourse.trials.posterior import Posterior
 from bayescourse.trials.table import Trials
 
-
-@dataclass(frozen=True)
-class Row:
-    """A "trial", "pooled", "new", "heading" or "text" row.
-
-    `observed` and `model` are log odds ratios: an estimate and its interval.
-    """
-
-    kind: str
-    label: str
-    counts: tuple[str, ...] = ()
-    observed: Floats | None = None
-    model: Floats | None = None
-    zero_cell: bool = False
-    cautions: tuple[str, ...] = ()
+OBSERVED = Symbol("Observed", style.DATA, style.DATA, "s")
+ZERO_CELL = Symbol("Observed, zero cell", style.DATA, "white", "s")
+SHRUNKEN = Symbol("Shrunken", style.POSTERIOR, style.POSTERIOR)
+POOLED = Symbol("", style.POSTERIOR, style.POSTERIOR)
+NEW_TRIAL = Symbol("", style.CONTRAST, style.CONTRAST, "D")
 
 
 def forest_rows(
-    source: Trials | Result, subgroups: str | ArrayLike | None
+    trials: Trials, result: Result | None, subgroups: str | ArrayLike | None
 ) -> list[Row]:
     """Return the trials, under any subgroups' headings, and then their summary."""
-    trials = _effects.trials_of(source)
-    result = None if isinstance(source, Trials) else source
     rows = each_trial = list(_trial_rows(trials, result))
     if subgroups is not None:
         rows = []
         for name, members in _split(trials, subgroups):
             part = trials.select(members)
-            rows += [Row("heading", fill(name, 26)), *(each_trial[i] for i in members)]
+            rows.append(Row({"name": Phrase(fill(name, 26), weight="bold")}))
+            rows += [each_trial[i] for i in members]
             rows += _summary_rows(part, _refit(result, part), name)
     rows += _summary_rows(trials, result)
     if isinstance(result, Posterior):
-        new = result.marginal("theta_new").median_low_high()
-        rows.append(Row("new", "New trial", model=new))
+        new = Mark(odds(result.marginal("theta_new").median_low_high()), NEW_TRIAL)
+        rows.append(Row({"name": Phrase("New trial"), "model": _figures(new)}, [new]))
     return rows
-
-
-def in_words(estimate: Floats) -> str:
-    """Return an estimate and its interval as ``0.44 (0.26, 0.67)``."""
-    if np.isnan(estimate[0]):
-        return "not estimable"
-    return "{} ({}, {})".format(*map(_figure, estimate))
-
-
-def _figure(value: float) -> str:
-    if value and not 0.005 <= value <= 999:
-        return "<0.01" if value < 1 else ">999"
-    return f"{value:.2f}" if value < 10 else f"{value:.1f}"
 
 
 def _trial_rows(trials: Trials, result: Result | None) -> Iterator[Row]:
     for i, (label, seen) in enumerate(_effects.observed(trials).iterrows()):
-        yield Row(
-            "trial",
-            " ".join(str(label).split()),
-            _counts(trials.select([i])),
-            seen.log_or + seen.se * np.array([0, -Z_95, Z_95]),
-            result.marginal("theta", trial=i).median_low_high() if result else None,
-            seen.corrected,
-        )
+        symbol = ZERO_CELL if seen.corrected else OBSERVED
+        area = 0.1 + 0.35 * seen.precision
+        marks = [Mark(odds(seen.log_or + seen.se * Z_95), symbol, area)]
+        phrases = _counts(trials.select([i]))
+        phrases["name"] = Phrase(fill(" ".join(str(label).split()), 32))
+        phrases["observed"] = _figures(marks[0], style.DATA)
+        if result is not None:
+            theta = result.marginal("theta", trial=i).median_low_high()
+            marks.append(Mark(odds(theta), SHRUNKEN))
+            phrases["model"] = _figures(marks[1])
+        yield Row(phrases, marks)
 
 
 def _summary_rows(
     trials: Trials, result: Result | None, subgroup: str | None = None
 ) -> list[Row]:
     if result is None:
-        return [Row("pooled", "Subtotal" if subgroup else "Total", _counts(trials))]
-    cautions = _effects.cautions(result, "theta", range(len(trials)))
-    i2 = result.i_squared()
-    share = f"= {i2.median:.0%} ({i2.low:.0%}, {i2.high:.0%})"
+        label = Phrase("Subtotal" if subgroup else "Total", weight="bold")
+        return [Row({"summary": label} | _counts(trials))]
+    label = Phrase("Subgroup alone" if subgroup else "Pooled", weight="bold")
+    pooled = Mark(odds(_effects.pooled(result)), POOLED, area=0)
+    phrases = {"name": label, "model": _figures(pooled)} | _counts(trials)
+    cautions = result.cautions
+    if isinstance(result, Posterior):
+        cautions = result.cautions_about("theta", range(len(trials)))
+    tau, i2 = in_words(_effects.heterogeneity(result)), result.i_squared()
+    share = f"I² = {i2.median:.0%} ({i2.low:.0%}, {i2.high:.0%})"
     return [
-        Row(
-            "pooled",
-            "Subgroup alone" if subgroup else "Pooled",
-            _counts(trials),
-            model=_effects.pooled(result),
-            cautions=tuple(headlines(cautions, subgroup)),
-        ),
-        Row("text", f"τ = {in_words(_effects.heterogeneity(result))}"),
-        Row("text", "I² not estimable" if np.isnan(i2.median) else f"I² {share}"),
+        Row(phrases, [pooled], headlines(cautions, subgroup)),
+        Row({"summary": Phrase(f"τ = {tau}")}),
+        Row({"summary": Phrase("I² not estimable" if np.isnan(i2.median) else share)}),
     ]
 
 
-def _counts(trials: Trials) -> tuple[str, str]:
+def _figures(mark: Mark, colour: str = style.POSTERIOR) -> Phrase:
+    return Phrase(in_words(mark.ratios), colour)
+
+
+def _counts(trials: Trials) -> dict[str, Phrase]:
     rit, nit, ric, nic = trials.to_array().sum(axis=1)
-    return f"{rit:.0f}/{nit:.0f}", f"{ric:.0f}/{nic:.0f}"
+    treated, control = f"{rit:.0f}/{nit:.0f}", f"{ric:.0f}/{nic:.0f}"
+    both = Phrase(f"{treated} v {control}", MUTED)
+    return {"treated": Phrase(treated), "control": Phrase(control), "both": both}
 
 
 def _split(

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from bayescourse import _checks, style
 from bayescourse.trials.empirical import EmpiricalBayes
-from bayescourse.trials.plots import _effects, _forest_table
-from bayescourse.trials.plots._axis import draw_intervals, odds_ratio_axis
-from bayescourse.trials.plots._effects import Result, odds
-from bayescourse.trials.plots._rows import Row, forest_rows
-from bayescourse.trials.plots._table import Table, check_size
+from bayescourse.trials.plots._axis import odds_ratio_axis
+from bayescourse.trials.plots._effects import Result, trials_of
+from bayescourse.trials.plots._rows import OBSERVED, POOLED, ZERO_CELL, forest_rows
+from bayescourse.trials.plots._table import Column, Layout, Table, check_size
+from bayescourse.trials.plots._text import MUTED, Phrase
 from bayescourse.trials.table import Trials
 
 
@@ -60,124 +60,79 @@ def plot_forest(
     Larger squares are more precise trials. A hollow one has 0.5 added to its cells,
     for display only. An arrow marks an interval that runs off the axis.
     """
-    check_size(len(_effects.trials_of(source)))
+    trials = trials_of(source)
+    check_size(len(trials))
     _checks.choice("layout", layout, ["auto", "wide", "narrow"])
-    sides = () if favours is None else _checked_favours(favours)
+    sides = [] if favours is None else _checked_favours(favours)
     limits = None if limits is None else _checked_limits(limits)
-    rows, notes = forest_rows(source, subgroups), _notes(source, subgroups is not None)
-    if not numbers:
-        rows = [
-            r for r in rows if r.kind in ("trial", "heading") or r.model is not None
-        ]
+    result = None if isinstance(source, Trials) else source
+    rows = forest_rows(trials, result, subgroups)
+    notes = [Phrase(_kind_of_intervals(result))]
+    if result is not None and subgroups is not None:
+        notes.append(Phrase("Subgroups are fitted alone. Shrinkage uses all trials."))
 
-    table, y, apart = _arrange(rows, layout, numbers, sides, notes)
+    wide, narrow = _layouts(numbers, fitted=result is not None)
+    table = Table(rows, narrow if layout == "narrow" else wide, sides, notes)
     if layout == "auto" and ax is not None:
-        narrow = _arrange(rows, "narrow", numbers, sides, notes)
-        if narrow[0].font_size(ax) > table.font_size(ax):
-            table, y, apart = narrow
-    ax, size = table.draw(ax)
-    seen = np.array([row.observed for row in rows if row.observed is not None])
-    fitted = [row.model for row in rows if row.model is not None]
-    odds_ratio_axis(ax, np.append(seen, fitted), shown=seen[:, 0])
-    if limits is not None:
-        ax.set_xlim(limits)
-    placed = list(zip(rows, y, strict=False))
-    trials = [(row, middle) for row, middle in placed if row.kind == "trial"]
-    _draw_observed(ax, trials, apart if fitted else 0, size)
-    if fitted:
-        _draw_shrunken(ax, trials, apart, size)
-        _draw_summaries(ax, placed, size)
-    table.draw_legend(ax, size)
-    return ax
+        other = Table(rows, narrow, sides, notes)
+        table = other if other.font_size(ax) > table.font_size(ax) else table
+    drawn = table.draw(ax)
+    marks = [mark for _, mark in table.marks]
+    seen = [mark.ratios[0] for mark in marks if mark.symbol in (OBSERVED, ZERO_CELL)]
+    odds_ratio_axis(drawn, [mark.ratios for mark in marks], shown=seen)
+    drawn.set_xlim(limits)
+    if result is not None:
+        _draw_diamonds(drawn, table)
+    return drawn
 
 
-def _checked_favours(favours: tuple[str, str]) -> tuple[str, ...]:
+def _checked_favours(favours: tuple[str, str]) -> list[Phrase]:
     if np.shape(favours) != (2,):
-        raise ValueError(
-            f"favours is {favours!r}; it must name the sides below and above 1, "
-            "such as ('treatment', 'control')."
-        )
-    return tuple(fill(f"Favours {side}", 17) for side in favours)
+        wanted = "names for the sides below and above 1, such as ('drug', 'control')"
+        raise _checks.refusal("favours", favours, wanted)
+    return [Phrase(fill(f"Favours {side}", 17)) for side in favours]
 
 
 def _checked_limits(limits: tuple[float, float]) -> tuple[float, float]:
     ends = _checks.numbers("Each of limits", limits, 1e-6, 1e6)
     if ends.shape != (2,) or not ends[0] < 1 < ends[1]:
-        raise ValueError(
-            f"limits is {limits!r}; it must be an odds ratio below 1 and one above, "
-            "such as (0.1, 10)."
-        )
+        wanted = "an odds ratio below 1 and one above, such as (0.1, 10)"
+        raise _checks.refusal("limits", limits, wanted)
     return ends[0], ends[1]
 
 
-def _notes(source: Trials | Result, has_subgroups: bool) -> list[str]:
-    if isinstance(source, Trials):
-        return ["Intervals are 95% confidence intervals."]
-    note = "Intervals: 95% confidence (observed) or 95% credible."
-    if isinstance(source, EmpiricalBayes):
-        note = "95% intervals. Shrunken ones take μ and τ as known."
-    grouped = "Subgroups are fitted alone. Shrinkage uses all trials."
-    return [note, grouped] if has_subgroups else [note]
+def _kind_of_intervals(result: Result | None) -> str:
+    if result is None:
+        return "Intervals are 95% confidence intervals."
+    if isinstance(result, EmpiricalBayes):
+        return "95% intervals. Shrunken ones take μ and τ as known."
+    return "Intervals: 95% confidence (observed) or 95% credible."
 
 
-def _arrange(
-    rows: list[Row],
-    layout: str,
-    numbers: bool,
-    sides: tuple[str, ...],
-    notes: list[str],
-) -> tuple[Table, list[float], float]:
-    """Return the table, its rows' places, and how far a trial's two intervals part."""
-    two_lines = numbers and layout == "narrow"
-    *y, depth = _forest_table.positions(rows, top=3 * numbers, two_lines=two_lines)
-    arranged = _forest_table.narrow if two_lines else _forest_table.wide
-    columns = arranged(rows, y) if numbers else (_forest_table.names(rows, y), [], [])
-    table = Table(
-        *columns,
-        depth,
-        plot_width=10.5 if layout == "narrow" else 17,
-        favours=sides,
-        legend=any(row.zero_cell or row.model is not None for row in rows),
-        notes=notes,
-        cautions=[caution for row in rows for caution in row.cautions],
+def _layouts(numbers: bool, fitted: bool) -> tuple[Layout, Layout]:
+    """Return the wide layout, and the narrow one, which has two lines to a trial."""
+    if not numbers:
+        return Layout([Column(["name"])], 17), Layout([Column(["name"])], 10.5)
+    treated = Column(["treated"], _heading("Treated", "events/n"))
+    control = Column(["control"], _heading("Control", "events/n"))
+    observed = Column(["observed"], _heading("Observed", "odds ratio"))
+    model = Column(["model"], _heading("Shrunken", "odds ratio", style.POSTERIOR))
+    stacked = Column(["observed", "model"], [observed.heading[0], model.heading[0]])
+    names = Column(["name", "summary"])
+    with_counts = Column([*names.keys, "both"], _heading("Trial", "treated v control"))
+    wide = Layout(
+        [names, treated, control], 17, [observed, model] if fitted else [observed]
     )
-    return table, y, _forest_table.HALF_LINE if two_lines else 0.36
+    return wide, Layout([with_counts], 10.5, [stacked if fitted else observed])
 
 
-def _draw_observed(
-    ax: Axes, trials: list[tuple[Row, float]], raised: float, size: float
-) -> None:
-    y = np.array([middle - raised for _, middle in trials])
-    seen = np.array([row.observed for row, _ in trials])
-    zero_cell = np.array([row.zero_cell for row, _ in trials])
-    precision = np.nan_to_num(1 / (seen[:, 2] - seen[:, 1]))
-    for chosen, label, face in (
-        (~zero_cell, "Observed", style.DATA),
-        (zero_cell & (precision > 0), "Observed, zero cell", "white"),
-    ):
-        if chosen.any():
-            area = size**2 * (0.1 + 0.35 * precision[chosen] / precision.max())
-            marker = {"marker": "s", "s": area, "facecolors": face, "label": label}
-            draw_intervals(ax, y[chosen], seen[chosen], style.DATA, **marker)
+def _heading(title: str, detail: str, colour: str = style.DATA) -> list[Phrase]:
+    return [Phrase(title, colour, "bold"), Phrase(detail, MUTED)]
 
 
-def _draw_shrunken(
-    ax: Axes, trials: list[tuple[Row, float]], lowered: float, size: float
-) -> None:
-    y = [middle + lowered for _, middle in trials]
-    shrunken = np.array([row.model for row, _ in trials])
-    draw_intervals(ax, y, shrunken, style.POSTERIOR, s=size**2 / 7, label="Shrunken")
-
-
-def _draw_summaries(ax: Axes, placed: list[tuple[Row, float]], size: float) -> None:
-    blue = style.POSTERIOR
-    for row, y in placed:
-        if row.kind == "new":
-            new = np.array([row.model])
-            draw_intervals(ax, [y], new, style.CONTRAST, marker="D", s=size**2 / 6)
-        elif row.kind == "pooled" and row.model is not None:
-            middle, low, high = odds(row.model)
-            ax.fill([low, middle, high, middle], [y, y + 0.6, y, y - 0.6], blue)
-            draw_intervals(ax, [y], np.array([row.model]), blue, s=0)
+def _draw_diamonds(ax: Axes, table: Table) -> None:
+    diamonds = [(y, mark.ratios) for y, mark in table.marks if mark.symbol == POOLED]
+    for y, (middle, low, high) in diamonds:
+        ax.fill([low, middle, high, middle], [y, y + 0.6, y, y - 0.6], POOLED.colour)
     # The last diamond is that of all the trials.
-    ax.axvline(middle, color=blue, linestyle=":", linewidth=0.8, zorder=0)
+    ax.axvline(middle, color=POOLED.colour, linestyle=":", linewidth=0.8, zorder=0)

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from bayescourse import _checks, style
+from bayescourse.trials.distributions import Distribution
 from bayescourse.trials.empirical import empirical_bayes
 from bayescourse.trials.fit import Fit
 from bayescourse.trials.marginal import log_marginal_likelihood
-from bayescourse.trials.plots import _effects
-from bayescourse.trials.plots._margins import add_cautions, legend_above
+from bayescourse.trials.plots._text import add_cautions, legend_above
 from bayescourse.trials.posterior import Posterior
 from bayescourse.trials.priors import Priors
 from bayescourse.trials.table import Trials
@@ -56,34 +56,15 @@ def plot_posterior(
     wanted = "a result of bc.sample or bc.exact_posterior"
     _checks.instance("result", result, Posterior, wanted)
     marginal = result.marginal(parameter, trial=trial)
-    low, high = marginal.interval(0.95)
     name = _axis_name(result.trials, parameter, trial)
     ax = style.axes(ax)
     drawn = sum(line.get_gid() == "posterior" for line in ax.lines)
     colour = style.COLOURS[drawn % len(style.COLOURS)]
-    look: dict[str, Any] = {
-        "color": colour,
-        "linestyle": _LINE_STYLES[drawn % 4],
-        "gid": "posterior",
-    }
-    if low == high:  # a parameter that was held fixed
-        curve = ax.axvline(low, **look)
+    if np.ptp(marginal.interval(0.95)) == 0:  # a parameter that was held fixed
+        curve = ax.axvline(marginal.quantile(0.5))
     else:
-        reach = 0.5 * (high - low)
-        start = max(low - reach, marginal.quantile(1e-4))
-        x = np.linspace(start, min(high + reach, marginal.quantile(1 - 1e-4)), 400)
-        x = np.union1d(x, [low, high])
-        density = marginal.pdf(x)
-        (curve,) = ax.plot(x, density, **look)
-        inside = (low <= x) & (x <= high)
-        shade = ax.fill_between(
-            x[inside], density[inside], color=colour, alpha=0.15, lw=0
-        )
-        shade.sticky_edges.y.append(0)
-        if parameter == "tau":
-            ax.update_datalim([(0, 0)])
-            shade.sticky_edges.x.append(0)
-        curve.sticky_edges.y.append(0)
+        curve = _draw_density(ax, marginal, colour, from_zero=parameter == "tau")
+    curve.set(color=colour, linestyle=_LINE_STYLES[drawn % 4], gid="posterior")
     if drawn and ax.get_xlabel() != name:
         name = "Value" if "τ" in name + ax.get_xlabel() else "Log odds ratio"
     ax.set_xlabel(name, parse_math=False)
@@ -137,7 +118,7 @@ def plot_trace(
     ax.set_ylabel(_axis_name(fit.trials, parameter, trial), parse_math=False)
     ax.margins(x=0)
     if 1 < len(chains) <= 4:
-        for line in legend_above(ax, columns=4, across=25).get_lines():
+        for line in legend_above(ax, columns=4).get_lines():
             line.set(linewidth=2, alpha=1)
     add_cautions(ax, cautions)
     return ax
@@ -173,7 +154,7 @@ def plot_likelihood(
         low, high = np.clip(best.mu_interval(0.999), best.mu - 5, best.mu + 5)
         mu = low, high
     if tau is None:
-        tau = 0, min(np.sqrt(best.tau2_interval(0.999)[1]), 2 * np.sqrt(best.tau2) + 3)
+        tau = 0, min(np.sqrt(best.tau2_interval(0.999)[1]), 2 * best.tau + 3)
     _checks.number("The low end of tau", tau[0], 0, 1e3)
     mus, taus = np.linspace(mu[0], mu[1], 41), np.linspace(tau[0], tau[1], 31)
     surface = log_marginal_likelihood(trials, mus, taus[:, None] ** 2, priors)
@@ -185,7 +166,7 @@ def plot_likelihood(
     filled = ax.contourf(mus, taus, drop, levels, colors=shades, extend="min")
     ax.contour(mus, taus, drop, [-3], colors=style.DATA, linewidths=1, linestyles="-")
     ax.figure.colorbar(filled, ax=ax, format="%g", label="Log likelihood − maximum")
-    peak = best.mu, np.sqrt(best.tau2)
+    peak = best.mu, best.tau
     if mu[0] <= peak[0] <= mu[1] and tau[0] <= peak[1] <= tau[1]:
         ax.plot(*peak, "o", color="white", mec=style.DATA, clip_on=False, zorder=3)
     ax.xaxis.set_major_locator(MaxNLocator(6))
@@ -194,9 +175,25 @@ def plot_likelihood(
     return ax
 
 
+def _draw_density(
+    ax: Axes, marginal: Distribution, colour: str, from_zero: bool
+) -> Line2D:
+    low, high = marginal.interval(0.95)
+    reach = 0.5 * (high - low)
+    start = max(low - reach, marginal.quantile(1e-4))
+    end = min(high + reach, marginal.quantile(1 - 1e-4))
+    x = np.union1d(np.linspace(start, end, 400), [low, high])
+    density, inside = marginal.pdf(x), (low <= x) & (x <= high)
+    shade = ax.fill_between(x, density, where=inside, color=colour, alpha=0.15, lw=0)
+    shade.sticky_edges.y.append(0)
+    if from_zero:
+        ax.update_datalim([(0, 0)])
+        shade.sticky_edges.x.append(0)
+    return ax.plot(x, density, color=colour)[0]
+
+
 def _cautions(result: Posterior, name: str, trial: str | int | None) -> Sequence[str]:
-    drawn = [] if trial is None else [result.trials.position(trial)]
-    return _effects.cautions(result, name, drawn)
+    return result.cautions_about(name, [] if trial is None else [trial])
 
 
 def _axis_name(trials: Trials, parameter: str, trial: str | int | None) -> str:
