@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from bayescourse import _checks
 from bayescourse._checks import Floats, Ints, Seed
 from bayescourse._progress import progress
+from bayescourse.counts import _tallies
 from bayescourse.counts._validation import Counts, Exposure, as_counts, as_exposure
 from bayescourse.counts.gamma import A_GAMMA, Gamma
 
 TIE = 1e-12  # Indices that differ by a smaller share differ only by rounding.
-MANY_COUNTS = 2000  # Beyond this, a replicate is slow to draw count by count.
-LARGE_MEAN = 1000  # Above this, chi-squared gives the index's sd to within 0.03%.
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +77,9 @@ def dispersion_check(
 ) -> DispersionCheck:
     """Compare the spread of counts with that of data sets that the model simulates.
 
+    With over 2,000 counts, it may draw only how many take each value. That is exact
+    for equal exposures and means up to 100; otherwise the index's sd is right to 0.3%.
+
     Parameters
     ----------
     counts : sequence of int
@@ -102,40 +103,15 @@ def dispersion_check(
         )
     rng = _checks.generator(rng)
     rates = prior.update(y, exposure=x).sample(draws, rng=rng)
-    return DispersionCheck(_index(y, x, np.ones(len(y))), _replicate(rates, x, rng))
+    if _tallies.are_quicker(rates, x):
+        return DispersionCheck(_index(y, x), _tallies.draw_indices(rates, x, rng))
+    replicates = (rng.poisson(rate * x) for rate in progress(rates, "replicates"))
+    return DispersionCheck(_index(y, x), np.array([_index(r, x) for r in replicates]))
 
 
-def _replicate(rates: Floats, exposure: Floats, rng: np.random.Generator) -> Floats:
-    """Return the index of one simulated data set for each rate."""
-    n = len(exposure)
-    if n > MANY_COUNTS and rates.min() * exposure.min() > LARGE_MEAN:
-        return rng.chisquare(n - 1, len(rates)) / (n - 1)
-    if n > MANY_COUNTS and np.ptp(exposure) == 0:
-        return _replicate_tallies(rates * exposure[0], n, rng)
-    once = np.ones(n)
-    return np.array(
-        [
-            _index(rng.poisson(rate * exposure), exposure, once)
-            for rate in progress(rates, "replicates")
-        ]
-    )
-
-
-def _replicate_tallies(means: Floats, n: int, rng: np.random.Generator) -> Floats:
-    """Draw only how many of `n` counts take each value, which decides their index."""
-    largest = means.max() + 7 * np.sqrt(means.max()) + 10  # All but sure to be enough.
-    values = np.arange(int(largest))
-    log_factorials, equal = special.gammaln(values + 1), np.ones(len(values))
-    indices = []
-    for mean in progress(means, "replicates"):
-        poisson_pmf = special.softmax(values * np.log(mean) - log_factorials)
-        indices.append(_index(values, equal, rng.multinomial(n, poisson_pmf)))
-    return np.array(indices)
-
-
-def _index(y: Ints, exposure: Floats, repeats: Floats | Ints) -> float:
-    """Return the index of dispersion of counts that each occur `repeats` times."""
-    if not (total := repeats @ y):
+def _index(y: Ints, exposure: Floats) -> float:
+    """Return Pearson's statistic over n − 1: with equal exposures, variance / mean."""
+    if not (total := y.sum()):
         return 1.0  # All zeros say nothing against the Poisson model.
-    expected = exposure * (total / (repeats @ exposure))
-    return float(repeats @ ((y - expected) ** 2 / expected) / (repeats.sum() - 1))
+    expected = exposure * (total / exposure.sum())
+    return float(((y - expected) ** 2 / expected).sum() / (len(y) - 1))
