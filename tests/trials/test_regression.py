@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from validation import brute_force, reference
-from validation.tables import CLASSIC, INFORMATIVE, REAL, simulate
+from validation.tables import CLASSIC, HALF_NORMAL, INFORMATIVE, REAL, simulate
 
 import bayescourse as bc
+from bayescourse.trials.kernels.quadrature import sheets
 
 pytestmark = pytest.mark.filterwarnings("error")
 BCG = REAL["bcg"]
@@ -55,6 +56,19 @@ def test_the_effect_at_any_x_matches_brute_force(trials):
         mean = by_value @ by_value.index
         sd = (by_value @ (by_value.index - mean) ** 2) ** 0.5
         assert (marginal.mean, marginal.sd) == pytest.approx((mean, sd), abs=5e-3 * sd)
+
+
+@pytest.mark.parametrize("priors", [None, HALF_NORMAL])
+def test_the_long_steps_that_few_events_allow_lose_nothing(priors, monkeypatch):
+    trials = bc.Trials([0, 0, 1, 1, 0], [30] * 5, [1, 1, 0, 1, 0], [30] * 5)
+    x = [0, 0, 1, 1, 1]
+    long = bc.meta_regression(trials, x, priors)
+    monkeypatch.setattr(sheets, "most_curvatures", lambda curves: np.full(5, 1e9))
+    short = bc.meta_regression(trials, x, priors)
+    assert long._grid.slopes.nodes.size < 0.7 * short._grid.slopes.nodes.size
+    assert long.log_evidence == pytest.approx(short.log_evidence, abs=1e-4)
+    quantiles = short.marginal("slope").quantile(LEVELS)
+    assert long.marginal("slope").cdf(quantiles) == pytest.approx(LEVELS, abs=5e-4)
 
 
 @settings(max_examples=4, derandomize=True, database=None, deadline=None)

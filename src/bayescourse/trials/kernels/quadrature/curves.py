@@ -58,6 +58,16 @@ def empty_curves(counts: Floats, prior: PriorValues) -> Curves:
     return Curves(counts, coefficients, prior, series, np.arange(k), np.zeros(k))
 
 
+def most_curvatures(curves: Curves) -> Floats:
+    """Return how sharply each curve can bend, which is little if events are few.
+
+    It is a quarter of the expected number of the rarer outcome. That is the number
+    seen, plus the pull of gamma's prior, taken at 50 logits beyond one sd.
+    """
+    (rit, nit, ric, nic), sd = curves.counts, curves.prior.gamma_sd
+    return (np.minimum(rit + ric, nit + nic - rit - ric) + (50 + sd) / sd**2) / 4
+
+
 @jitable
 def _log_integrand(gamma: float, args: Any) -> float:
     theta, counts, mean, variance = args

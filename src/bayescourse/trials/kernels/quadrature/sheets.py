@@ -15,7 +15,7 @@ from bayescourse._checks import Floats
 from bayescourse.trials.distributions import Density
 from bayescourse.trials.kernels.densities import log_normal, log_tau_prior
 from bayescourse.trials.kernels.log_concave import find_peak
-from bayescourse.trials.kernels.quadrature.curves import Curves
+from bayescourse.trials.kernels.quadrature.curves import Curves, most_curvatures
 from bayescourse.trials.kernels.quadrature.integrals import trial_terms
 from bayescourse.trials.kernels.quadrature.mixture import Mixture
 from bayescourse.trials.kernels.quadrature.slices import Slicer, X, slice_step
@@ -44,12 +44,13 @@ class SheetMaker:
         self.curves, self.x, self.mean, self.variance = curves, x, mean, sd**2
         self.slicer, self.peak = Slicer(), mean
         self.top = -np.inf  # the highest slice of any sheet so far
+        self.least_variances = 1 / most_curvatures(curves)
 
     def __call__(self, tau: float) -> Sheet:
         tau2 = tau**2
         self.peak, curvature = find_peak(self._derivatives, tau2, self.peak, 0.3)
-        most_curvature = float(self.x @ self.x) / max(tau2, 1e-100) + 1 / self.variance
-        step = SLOPE_STEP * slice_step(curvature, most_curvature)
+        most_information = float(self.x**2 @ (1 / (tau2 + self.least_variances)))
+        step = SLOPE_STEP * slice_step(curvature, most_information + 1 / self.variance)
         log_scale = log_tau_prior(np.log(tau), self.curves.prior) + np.log(step)
         found = self._walk(tau2, step, log_scale)
         slopes, heights, log_priors, intercepts = zip(*sorted(found), strict=True)
