@@ -3,11 +3,13 @@
 numba is slow to import, so nothing here imports it until a kernel is first called.
 """
 
+import gc
 import hashlib
 import pickle
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, update_wrapper
 from pathlib import Path
 from time import process_time
@@ -20,11 +22,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 Test = Callable[..., bool]
 
 PYTHON_ALLOWANCE = 1.0  # seconds: between the times to load a kernel and to compile it
+# Dividing by zero gives infinity, as in NumPy; and no kernel is called from C.
+ALWAYS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # No reference counting, which can take longer than a short loop's arithmetic and
 # rules out making arrays; and a * b + c may be fused into one instruction.
 LEAN: dict[str, Any] = {"_nrt": False, "fastmath": {"contract"}}
 
-_unregistered: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, Any]]] = []
+_waiting: list[Callable[[], None]] = []
 _lock = threading.RLock()
 
 
@@ -51,25 +55,28 @@ def jitable_lean(function: F) -> F:
 
 def compile_as(function: F, spelling: Callable[..., Any], **options: Any) -> F:
     """Have compiled code run `spelling` wherever it calls `function`."""
-    _unregistered.append((function, spelling, options))
+
+    def register_overload() -> None:
+        from numba.extending import overload
+
+        overload(function, ALWAYS | options, strict=False)(lambda *types: spelling)
+
+    once_numba_is_imported(register_overload)
+    return function
+
+
+def once_numba_is_imported(registration: Callable[[], None]) -> None:
+    """Make a call that needs numba, but not before something else imports it."""
+    _waiting.append(registration)
     if "numba" in sys.modules:
         register()
-    return function
 
 
 def register() -> None:
     """Tell numba of the jitable functions. numba also calls this, as an extension."""
-    from numba.extending import overload
-
     with _lock:
-        while _unregistered:
-            function, spelling, options = _unregistered.pop()
-            options["error_model"] = "numpy"
-            overload(function, options, strict=False)(_always(spelling))
-
-
-def _always(spelling: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *types: spelling
+        while _waiting:
+            _waiting.pop()()
 
 
 def compiled(function: F, is_brief: Test | None = None, **options: Any) -> F:
@@ -111,7 +118,8 @@ class Kernel:
                 and self.is_brief(*args)
             ):
                 return self._run_as_python(args)
-            self._load(args)
+            with _lock, _without_garbage_collection():
+                self._load(args)
         try:
             return self.machine_code(*args)
         except SystemError as error:  # what numba makes of Ctrl-C as a kernel returns
@@ -132,25 +140,24 @@ class Kernel:
     def _load(self, args: tuple[Any, ...]) -> None:
         import numba
 
-        with _lock:
-            if numba.config.DISABLE_JIT:
-                self.machine_code = self.py_func
-            if self.machine_code is not None:
-                return
-            register()
-            twin, options = self._twin(), {"error_model": "numpy", **self.options}
+        if numba.config.DISABLE_JIT:
+            self.machine_code = self.py_func
+        if self.machine_code is not None:
+            return
+        register()
+        twin, options = self._twin(), ALWAYS | self.options
+        try:
+            dispatcher = numba.njit(twin, cache=True, **options)
+        except RuntimeError:  # no folder is writable: compile in each process
+            dispatcher = numba.njit(twin, **options)
+        types = tuple(map(numba.typeof, args))
+        with notice("Compiling. Later runs will load the result."):
             try:
-                dispatcher = numba.njit(twin, cache=True, **options)
-            except RuntimeError:  # no folder is writable: compile in each process
-                dispatcher = numba.njit(twin, **options)
-            types = tuple(map(numba.typeof, args))
-            with notice("Compiling. Later runs will load the result."):
-                try:
-                    dispatcher.compile(types)
-                except (EOFError, pickle.UnpicklingError):  # a damaged cache file
-                    dispatcher.recompile()
-                    dispatcher.compile(types)
-            self.machine_code = dispatcher
+                dispatcher.compile(types)
+            except (EOFError, pickle.UnpicklingError):  # a damaged cache file
+                dispatcher.recompile()
+                dispatcher.compile(types)
+        self.machine_code = dispatcher
 
     def _twin(self) -> FunctionType:
         """Copy the function under a name that changes with any code it may call.
@@ -167,6 +174,18 @@ class Kernel:
         digest = hashlib.sha256(_sources(folder) + repr(options).encode())
         twin.__qualname__ += f"_{digest.hexdigest()[:8]}"
         return twin
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """numba makes so many objects that Python would keep stopping to look at them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @cache

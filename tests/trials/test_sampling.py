@@ -14,6 +14,7 @@ from validation.tables import CLASSIC, PRIORS, REAL, generate
 import bayescourse as bc
 from bayescourse import _progress
 from bayescourse.trials import chains
+from bayescourse.trials.kernels.chain import empty_storage
 
 SEVEN = REAL["beta_blockers"]
 both_samplers = pytest.mark.parametrize("sampler", [bc.sample, bc.sample_hybrid])
@@ -129,10 +130,13 @@ def test_chains_start_wider_apart_than_the_posterior(monkeypatch):
     bc.sample(SEVEN, draws=10, chains=400, rng=1)
     bc.sample_hybrid(SEVEN, draws=10, chains=400, rng=1)
     fast, hybrid = starts
+    for chain in fast:  # its first sweep is a walk, which it always accepts
+        chain._next_walks = lambda draws: np.array([True])
+        chain._fill(empty_storage((0,), 0))
     exact = bc.exact_posterior(SEVEN)
     log_tau_spread = np.diff(np.log(exact.marginal("tau").interval(0.68)))[0] / 2
     for positions in (
-        np.array([chain.mu_and_log_tau for chain in fast]),
+        np.array([(chain.at.mu, np.log(chain.at.tau)) for chain in fast]),
         np.array(
             [
                 (mu, np.log(tau2) / 2)
@@ -142,7 +146,7 @@ def test_chains_start_wider_apart_than_the_posterior(monkeypatch):
     ):
         assert positions[:, 0].std() > exact.marginal("mu").sd
         assert positions[:, 1].std() > 0.8 * log_tau_spread
-    assert np.std([chain.blocks["z_theta"][0, 0] for chain in fast]) > 1.2
+    assert np.std([chain.states["z_theta"][0, 0] for chain in fast]) > 1.2
 
 
 @pytest.mark.parametrize("seed", range(3))

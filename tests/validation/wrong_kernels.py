@@ -15,7 +15,7 @@ from bayescourse.trials.kernels import hybrid, hybrid_loop
 from bayescourse.trials.kernels.conditionals import step_tau2
 from bayescourse.trials.kernels.densities import CONJUGATE
 from bayescourse.trials.kernels.fast import sweep
-from bayescourse.trials.kernels.fast.sweep import carry_trials
+from bayescourse.trials.kernels.fast.sweep import weigh_trials
 
 
 def fast_without_jacobian():
@@ -33,8 +33,8 @@ def hybrid_with_wrong_tau_step():
 
 
 @jitable
-def _carry_without_jacobian(blocks, prior, mu, tau):
-    return carry_trials(blocks, prior, mu, tau)[0], 0.0
+def _weigh_without_jacobian(states, chart, prior, to):
+    return weigh_trials(states, chart, prior, to)[0], 0.0
 
 
 @jitable
@@ -52,7 +52,7 @@ def _wrong_draw_tau2(rng, theta, mu, tau2, prior):
 
 @cache
 def _wrong_fast():
-    sweeps = _rewired(sweep.run_sweeps, carry_trials=_carry_without_jacobian)
+    sweeps = _rewired(sweep.run_sweeps, weigh_trials=_weigh_without_jacobian)
     return numba.njit(sweeps, error_model="numpy")
 
 

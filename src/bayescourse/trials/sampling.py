@@ -7,7 +7,7 @@ from bayescourse.trials.cautions import require_finite_tau
 from bayescourse.trials.chains import Chain, run_chains
 from bayescourse.trials.fit import Fit
 from bayescourse.trials.kernels.fast.chain import FastChain
-from bayescourse.trials.kernels.fast.proposal import approximate
+from bayescourse.trials.kernels.fast.chart import make_chart
 from bayescourse.trials.priors import Priors, priors_or_default
 from bayescourse.trials.table import Trials, require_trials
 
@@ -17,7 +17,7 @@ def sample(
     priors: Priors | None = None,
     *,
     draws: int = 5000,
-    warmup: int = 200,
+    warmup: int = 100,
     chains: int = 4,
     rng: Seed = None,
     per_trial: bool = True,
@@ -33,7 +33,7 @@ def sample(
     priors
         `Priors`; by default ``Priors()``.
     draws, warmup, chains
-        Each chain discards `warmup` sweeps and then keeps `draws`.
+        Each chain discards `warmup` draws while it tunes, and then keeps `draws`.
     rng
         A seed or a Generator. One seed gives the same draws at any `threads`.
     per_trial
@@ -50,8 +50,8 @@ def sample(
     require_finite_tau(counts, prior)
 
     def start(streams: list[Generator]) -> list[Chain]:
-        anchors, proposal = approximate(counts, prior)
-        return [FastChain(each, counts, prior, anchors, proposal) for each in streams]
+        chart = make_chart(counts, prior)
+        return [FastChain(each, prior, chart) for each in streams]
 
     return run_chains(
         start,

@@ -57,7 +57,7 @@ def _match_arm(
     return precision, precision * new_mean + (new_mean - mean) / variance, level
 
 
-@jitable
+@jitable_inline
 def _combine_arms(
     treated: Floats, control: Floats, prior: PriorValues, out: Floats
 ) -> None:
@@ -113,11 +113,12 @@ def integrate_mu(
     precision = 1 / prior.mu_sd**2
     pull = prior.mu_mean * precision
     log_density = log_tau_prior(log_tau, prior)
-    for trial in gaussians:
-        shrink = 1 / (1 + tau2 * trial[PRECISION])
-        precision += shrink * trial[PRECISION]
-        pull += shrink * trial[PULL]
-        log_density += (tau2 * shrink * trial[PULL] ** 2 + np.log(shrink)) / 2
-        log_density += trial[LEVEL]
+    for i in range(len(gaussians)):
+        own_precision, own_pull = gaussians[i, PRECISION], gaussians[i, PULL]
+        shrink = 1 / (1 + tau2 * own_precision)
+        precision += shrink * own_precision
+        pull += shrink * own_pull
+        log_density += (tau2 * shrink * own_pull**2 + np.log(shrink)) / 2
+        log_density += gaussians[i, LEVEL]
     log_density += (pull**2 / precision - np.log(precision)) / 2
     return log_density, pull / precision, 1 / np.sqrt(precision)

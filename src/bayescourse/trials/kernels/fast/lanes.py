@@ -1,58 +1,62 @@
 """The fast sampler's memory: trials in blocks of eight, one array per quantity.
 
-A loop over a block's eight lanes compiles to instructions that handle several
-trials at once. Spare lanes hold empty trials, which no move can affect.
+A processor can work on several lanes of a block in one instruction. Spare lanes hold
+empty trials, which no move can affect.
 """
 
-from functools import cache
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from bayescourse._checks import Floats
-from bayescourse._compile import jitable
+from bayescourse._compile import once_numba_is_imported
 
 LANES = 8
 Block: TypeAlias = Any
 Blocks: TypeAlias = np.ndarray
+F = TypeVar("F", bound=Callable[..., None])
 
-GAUSSIAN_FIELDS = ["precision", "pull", "baseline", "tilt", "spread"]
-FIELDS = [
-    *GAUSSIAN_FIELDS,
+
+def _block_type(*fields: str) -> np.dtype:
+    lanes = [(name, float, (LANES,)) for name in fields]
+    return np.dtype((np.record, lanes), align=True)
+
+
+# What no move changes: the counts, and their Gaussian stand-in at one anchor.
+FIXED = _block_type(
     *("rit", "nit", "ric", "nic"),
+    *("precision", "pull", "baseline", "tilt", "spread"),
+)
+STATE = _block_type(
     *("z_theta", "z_gamma"),  # the chain's position
     *("theta", "gamma", "log_density"),  # what follows from it
-    *("new_theta", "new_gamma", "new_log_density"),  # a proposal
-    *("noise_theta", "noise_gamma", "log_u", "accepted"),
-]
+    *("new_theta", "new_gamma", "new_log_density", "new_jacobian"),  # after a leap
+    "accepted",
+)
 
 
-def pack(fields: list[str], **values: Floats) -> Blocks:
-    """Make blocks from arrays whose last axis is the trial. Other fields are empty."""
-    *outer, k = next(iter(values.values())).shape
-    count = -(-k // LANES)
-    # An empty trial has a spread of 1, because the spread enters a logarithm.
-    padded = np.zeros((len(fields), *outer, count * LANES))
-    padded[fields.index("spread")] = 1
-    for name, array in values.items():
-        padded[fields.index(name), ..., :k] = array
-    by_block = np.moveaxis(padded.reshape(len(fields), *outer, count, LANES), 0, -2)
-    return by_block.reshape(*outer, -1).view(_block_type(*fields))
+def pack(counts: Floats, gaussians: Floats) -> Blocks:
+    """Return `FIXED` blocks by anchor, from Gaussians by anchor, trial and field."""
+    anchors, k, fields = gaussians.shape
+    padded = np.zeros((anchors, k + -k % LANES, len(counts) + fields))
+    padded[:, :k, : len(counts)] = counts.T
+    padded[:, :k, len(counts) :] = gaussians
+    padded[:, k:, -1] = 1  # an empty trial's spread, which enters a logarithm
+    by_block = padded.reshape(anchors, -1, LANES, padded.shape[-1]).swapaxes(2, 3)
+    return by_block.reshape(anchors, -1).view(FIXED)
 
 
-@cache
-def _block_type(*fields: str) -> np.dtype:
-    return np.dtype(
-        (np.record, [(name, float, (LANES,)) for name in fields]), align=True
-    )
+def jitable_across_lanes(function: F) -> F:
+    """Leave a function of blocks as NumPy code, and let compiled code call it too.
 
+    It may do arithmetic, call `np.where` and assign to fields, but not branch.
+    """
 
-@jitable
-def load_gaussians(blocks: Blocks, anchors: Blocks, anchor: int) -> None:
-    """Overwrite the blocks' stand-ins with those of one anchor."""
-    for b in range(len(blocks)):
-        target, source = blocks[b], anchors[anchor, b]
-        for j in range(LANES):
-            target.precision[j], target.pull[j] = source.precision[j], source.pull[j]
-            target.baseline[j], target.tilt[j] = source.baseline[j], source.tilt[j]
-            target.spread[j] = source.spread[j]
+    def register() -> None:
+        from bayescourse.trials.kernels.fast.vectors import compile_as_vectors
+
+        compile_as_vectors(function)
+
+    once_numba_is_imported(register)
+    return function

@@ -1,4 +1,4 @@
-"""The fast sampler's proposal for (mu, log tau), built from the Gaussian stand-in.
+"""Fit the Gaussian stand-in at the values of tau that matter.
 
 A trial with a zero cell looks quite different at small and at large tau. So the
 stand-in is fitted at the posterior mode and at anchors on either side of it, and
@@ -6,45 +6,36 @@ each tau uses its nearest anchor. Log tau is then cut into cells; a cell has a
 posterior weight, and a normal distribution for mu.
 """
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.random import Generator
-from numpy.typing import NDArray
 
 from bayescourse._checks import Floats
-from bayescourse._compile import compiled_lean, jitable, jitable_inline
-from bayescourse.trials.kernels.densities import (
-    PriorValues,
-    log_normal_shape,
-    log_tau_prior,
-)
+from bayescourse._compile import compiled_lean, jitable_inline
+from bayescourse.trials.kernels.densities import PriorValues, log_tau_prior
 from bayescourse.trials.kernels.fast.approximation import integrate_mu, refit
-from bayescourse.trials.kernels.fast.lanes import GAUSSIAN_FIELDS, Blocks, pack
 
 EDGE, LOG_WEIGHT, MU_MEAN, MU_SD = range(4)  # the columns of `cells`
-ROUGH_CELLS, CELLS, TICKETS = 24, 256, 2**15
+ROUGH_CELLS = 24
 LOG_TAU_LIMIT = 24.0
 ANCHOR_STEP = 0.6  # in log tau
 CELL_DEPTH = 10.0  # cells end where the log posterior is this far below its peak
 
 
-class Proposal(NamedTuple):
-    """A random one of `tickets` names a cell. `first_anchor` is a log tau."""
+@jitable_inline
+def clipped(position: float, length: int) -> int:
+    """Round down to an index, or go to the nearer end."""
+    if position < 0:
+        return 0
+    return int(position) if position < length else length - 1
 
-    cells: Floats
-    tickets: NDArray[np.uint8]
-    first_anchor: float
 
-
-@jitable
+@jitable_inline
 def nearest_anchor(first_anchor: float, anchors: int, log_tau: float) -> int:
     """Return the position of the anchor that serves this tau."""
-    return int(min(max((log_tau - first_anchor) / ANCHOR_STEP + 0.5, 0), anchors - 1))
+    return clipped((log_tau - first_anchor) * (1 / ANCHOR_STEP) + 0.5, anchors)
 
 
 @compiled_lean
-def _fill_cells(
+def fill_cells(
     gaussians: Floats,
     first_anchor: float,
     prior: PriorValues,
@@ -70,7 +61,7 @@ def _fill_cells(
     return mode, low - width / 2, high + width / 2
 
 
-def _zoom(
+def zoom(
     gaussians: Floats, first_anchor: float, prior: PriorValues
 ) -> tuple[float, float, float]:
     """Narrow the cells until they resolve the peak. Return mode, low and high."""
@@ -78,7 +69,7 @@ def _zoom(
     mode, low, high, span = 0.0, -LOG_TAU_LIMIT, LOG_TAU_LIMIT, np.inf
     while 1e-6 < high - low < span / 2:
         span = high - low
-        mode, low, high = _fill_cells(gaussians, first_anchor, prior, low, high, cells)
+        mode, low, high = fill_cells(gaussians, first_anchor, prior, low, high, cells)
     return mode, low, high
 
 
@@ -97,14 +88,14 @@ def _settle(
     return log_density
 
 
-def _fit_anchors(counts: Floats, prior: PriorValues) -> tuple[Floats, float]:
+def fit_anchors(counts: Floats, prior: PriorValues) -> tuple[Floats, float]:
     """Return the Gaussians at every anchor, and the first anchor's log tau."""
     arms, gaussians = np.zeros((counts.shape[1], 2, 3)), np.zeros((counts.shape[1], 6))
     mode = 0.0
     for _ in range(30):
         _settle(counts, prior, mode, arms, gaussians)
         last_mode = mode
-        mode, low, high = _zoom(gaussians[np.newaxis], 0.0, prior)
+        mode, low, high = zoom(gaussians[np.newaxis], 0.0, prior)
         if abs(mode - last_mode) < 0.02 * (high - low):
             break
     top = _settle(counts, prior, mode, arms, gaussians)
@@ -124,53 +115,3 @@ def _fit_anchors(counts: Floats, prior: PriorValues) -> tuple[Floats, float]:
                 break
             last_likelihood = likelihood
     return np.array([anchors[log_tau] for log_tau in sorted(anchors)]), min(anchors)
-
-
-def approximate(counts: Floats, prior: PriorValues) -> tuple[Blocks, Proposal]:
-    """Return the Gaussians, by anchor and block, and the proposal for mu and tau."""
-    gaussians, first_anchor = _fit_anchors(counts, prior)
-    _, low, high = _zoom(gaussians, first_anchor, prior)
-    cells = np.empty((CELLS, 4))
-    _fill_cells(gaussians, first_anchor, prior, low, high, cells)
-    weights = np.exp(cells[:, LOG_WEIGHT] - cells[:, LOG_WEIGHT].max())
-    # Every cell gets a ticket, so that no tail is starved.
-    shares = 1 + (TICKETS * weights / weights.sum()).astype(np.int64)
-    cells[:, LOG_WEIGHT] = np.log(shares / cells[:, MU_SD])
-    tickets = np.repeat(np.arange(CELLS, dtype=np.uint8), shares)
-    columns = dict(zip(GAUSSIAN_FIELDS, np.moveaxis(gaussians, -1, 0), strict=False))
-    return pack(GAUSSIAN_FIELDS, **columns), Proposal(cells, tickets, first_anchor)
-
-
-@jitable
-def draw_mu_tau(rng: Generator, proposal: Proposal) -> tuple[float, float]:
-    """Draw (mu, log tau): a cell, a point within it, and then mu."""
-    cells, tickets, _ = proposal
-    c = tickets[int(rng.random() * len(tickets))]
-    log_tau = cells[c, EDGE] + rng.random() * (cells[1, EDGE] - cells[0, EDGE])
-    return cells[c, MU_MEAN] + cells[c, MU_SD] * rng.standard_normal(), log_tau
-
-
-@jitable
-def log_proposal(proposal: Proposal, mu: float, log_tau: float) -> float:
-    """Log density of `draw_mu_tau`, up to a constant."""
-    cells = proposal.cells
-    position = (log_tau - cells[0, EDGE]) / (cells[1, EDGE] - cells[0, EDGE])
-    if not 0 <= position < len(cells):
-        return -np.inf
-    c = int(position)
-    return cells[c, LOG_WEIGHT] + log_normal_shape(
-        mu, cells[c, MU_MEAN], cells[c, MU_SD] ** 2
-    )
-
-
-@jitable_inline
-def propose(
-    rng: Generator, proposal: Proposal, mu: float, log_tau: float, walk: bool
-) -> tuple[float, float, float]:
-    """Return a new mu and log tau, and the log of the Hastings correction."""
-    new_mu, new_log_tau = draw_mu_tau(rng, proposal)
-    if walk:  # the difference of two draws is a symmetric step of the right size
-        other_mu, other_log_tau = draw_mu_tau(rng, proposal)
-        return mu + new_mu - other_mu, log_tau + new_log_tau - other_log_tau, 0.0
-    backward = log_proposal(proposal, mu, log_tau)
-    return new_mu, new_log_tau, backward - log_proposal(proposal, new_mu, new_log_tau)
