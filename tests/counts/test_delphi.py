@@ -104,13 +104,13 @@ def panel_of(text):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("x Al 1, x Bo 1, x al. 1", r"Row 4 \(al.\): .* earlier guess"),
-        ("x A 1, x B 1, x C 1, x A 2, x B 2, x C 3", r"Row 7 \(C\): .* left out"),
-        ("x A 1, x B 1, x C 1, x A 2, x B 2, x C 0", r"Row 7 \(C\): .* left out"),
+        ("x Al 1, x Bo 1, x al. 1", r"Row 4 \('al.'\): .* same student"),
+        ("x A 1, x B 1, x C 1, x A 2, x B 2, x C 3", r"Row 7 \('C'\): .* left out"),
+        ("x A 1, x B 1, x C 1, x A 2, x B 2, x C 0", r"Row 7 \('C'\): .* left out"),
         ("x - 1, x - 1, x - 1, x - 22, x - 2, x - 2", "Row 5: .* left out"),
-        ("x A 1, x B 1, x A 2, x B 3", r"Row 4 \(A\): .* left out"),
-        ("red. - 1, red - 1, red - 2, red - 2", "Row 3: its group is spelt"),
-        ("rde A 1, red B 1, red A 2, red B 2", r"Row 2 \(A\): .* count twice"),
+        ("x A 1, x B 1, x A 2, x B 3", r"Row 4 \('A'\): .* left out"),
+        ("red. - 1, red - 1, red - 2, red - 2", "Row 2.*Spell each group one way"),
+        ("rde A 1, red B 1, red A 2, red B 2", r"Row 2 \('A'\): .* count twice"),
     ],
 )
 def test_a_slip_that_would_drop_or_repeat_someone_is_named(rows, message):
@@ -138,7 +138,7 @@ def test_a_chosen_round_needs_no_majority():
 
 def test_a_group_keeps_its_spreadsheet_rows():
     table = panel_of("x A 1, y B 1").guesses.assign(low=np.nan, high=np.nan)
-    with pytest.raises(ValueError, match=r"Row 3 \(B\): the guess has no range"):
+    with pytest.raises(ValueError, match=r"Row 3 \('B'\): the guess has no range"):
         bc.Delphi(table).by_group()["y"].pooled()
 
 
@@ -148,10 +148,10 @@ def test_tables_joined_end_to_end_may_repeat_their_index():
 
 
 def test_columns_under_other_names_are_not_passed_over():
-    for old, new in ("round", "Round number"), ("group", "Team"):
+    for old, new in ("round", "Round number"), ("round", "Stage"), ("group", "Team"):
         with pytest.raises(ValueError, match=f"'{new}' would be ignored"):
             bc.Delphi(GUESSES.rename(columns={old: new}))
-    with pytest.raises(ValueError, match=r"index 1 \(Al\): .* earlier guess"):
+    with pytest.raises(ValueError, match=r"index 1 \('Al'\): .* same student"):
         bc.Delphi(pd.DataFrame({"Name": ["Al", "Al"], "guess": [20, 50]}))
 
 
@@ -167,3 +167,8 @@ def test_every_prior_holds_90_percent_of_its_range(people):
         (panel.pooled(), low.min(), high.max()),
     ]:
         assert np.ptp(prior.cdf(ends)) >= 0.9
+
+
+def test_a_groups_name_is_not_taken_for_a_students():
+    table = GUESSES.assign(**{"Group name": GUESSES["group"]})
+    assert bc.Delphi(table).consensus() == bc.Delphi(GUESSES).consensus()

@@ -29,6 +29,11 @@ def test_a_file_can_be_written_back_as_it_was(save, encoding):
     assert (sheet.separator, sheet.text.encode(sheet.encoding)) == (";", data)
 
 
+@pytest.mark.parametrize("name", ["τ²", "Иванов", "Ελένη"])
+def test_a_short_utf8_file_is_not_taken_for_another_encoding(save, name):
+    assert list(bc.read_guesses(save(f"name,guess\n{name},9\n")).student) == [name]
+
+
 def test_encoding_can_be_given(save):
     path = save("name,guess\nИванов,9\n".encode("cp1251"))
     assert list(bc.read_guesses(path, encoding="cp1251").student) == ["Иванов"]
@@ -105,6 +110,18 @@ def test_formulas_with_saved_values_are_read(workbook, tmp_path):
             )
             new.writestr(name, xml.replace(b'<c r="B2"', b'<c r="B2" t="str"'))
     assert bc.read_counts(tmp_path / "a.xlsx").tolist() == [14]
+
+
+@pytest.mark.parametrize("tag", [b'<f t="shared" ref="A3:A4" si="0">', b'<f ca="1">'])
+def test_any_kind_of_formula_needs_a_saved_value(workbook, tmp_path, tag):
+    with (
+        zipfile.ZipFile(workbook(data=[["count"], [14], ["=A2"]])) as old,
+        zipfile.ZipFile(tmp_path / "a.xlsx", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"<f>", tag))
+    with pytest.raises(ValueError, match="Cell A3 is a formula"):
+        bc.read_counts(tmp_path / "a.xlsx")
 
 
 def test_text_in_a_workbook_is_read_as_in_a_csv_file(workbook, save):

@@ -28,7 +28,7 @@ REFUSED = {
     "counts_repeated_bag.csv": "Row 4 .'bag 2'.*twice.*row 3",
     "counts_with_exposure.csv": "exposure='exposure'.*update.counts, exposure=",
     "guesses_group_typo.csv": r"Row 2 .*'red\.'",
-    "guesses_round_typo.csv": r"Row 7 \(C\)",
+    "guesses_round_typo.csv": r"Row 7 \('C'\)",
 }
 
 

@@ -52,6 +52,7 @@ SAME_AS_CLEAN = {
     "aligned, narrow counts": "trial        rit nit ric nic\n"
     + "".join("{:12} {} {} {} {}\n".format(*row) for row in ROWS),
     "spaces and quotes": text(QUOTED, separator=" "),
+    "printed by pandas": pd.DataFrame(ROWS, columns=HEADER).to_string(),
     "spaces after commas": text(QUOTED, separator=", "),
     "CRLF": text(end="\r\n"),
     "CR": text(end="\r"),
@@ -314,7 +315,7 @@ def test_one_trial_at_two_times(read):
     content = text(
         [["A", 1, 9, 2, 9, 30], ["A", 3, 9, 4, 9, 90]], [*HEADER, "Time point"]
     )
-    options = way_out("where", "Row 3: 'A'", read, content)
+    options = way_out("where", r"Row 3 \('A'\).*twice", read, content)
     assert rows_of(read(content, **options)) == [["A", 1, 9, 2, 9]]
 
 
@@ -386,7 +387,7 @@ Control cases,Control N
 
 def test_stacked_outcomes_then_subgroups(read):
     options = way_out("where", "several outcomes", read, COCHRANE)
-    options = way_out("where", "Row 4: 'Ames'", read, COCHRANE, **options)
+    options = way_out("where", r"Row 4 \('Ames'\).*twice", read, COCHRANE, **options)
     expected = [["Ames", 3, 40, 5, 41], ["Bell", 0, 20, 0, 22]]
     assert rows_of(read(COCHRANE, **options)) == expected
     both = {"Analysis number": 1, "Subgroup": ["Early", "Late"]}

@@ -1,6 +1,7 @@
 """Tell from a table's headers which counts belong to which arm of each trial."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from bayescourse import _checks
 from bayescourse._checks import Floats
 from bayescourse._reading import cells
+from bayescourse._reading.numbers import numbers
 from bayescourse._reading.table import Table
 from bayescourse.trials.table import COUNT_COLUMNS
 
@@ -29,28 +31,19 @@ _ARMS = "treatment treat trt t intervention drug arm group"
 _CONTROL = "control controls cont ctrl placebo sham comparator untreated usual standard"
 FAMILIAR = " ".join([*chain(*_LAYOUTS), _EVENTS, _TOTALS])
 
-Layouts = dict[tuple[str, ...], list[str]]
+Layout = tuple[str, ...]
+Layouts = dict[Layout, list[str]]
 
 
 def find_layouts(table: Table, columns: dict[str, str], control: str | None) -> Layouts:
     """Return each way in which the table holds its counts, with the headers."""
-    if not all(map(table.find, columns.values())):
+    for name in columns.keys() - chain(*_LAYOUTS):
+        _checks.choice("A key of columns", name, ("trial", *COUNT_COLUMNS, *_PER_ARM))
+    if not (found := _layouts(table, columns, control)):
         _split_fractions(table)
-    for name, header in columns.items():
-        if name not in chain(*_LAYOUTS):
-            _checks.choice(
-                "A key of columns", name, ("trial", *COUNT_COLUMNS, *_PER_ARM)
-            )
+        found = _layouts(table, columns, control)
+    for header in columns.values():
         table.one(header, "columns=")
-    found = {
-        layout: [
-            table.one(columns.get(n, n), f"columns={{{n!r}: ...}}") for n in layout
-        ]
-        for layout in _LAYOUTS
-        if set(columns) <= {"trial", *layout}
-        and all(table.find(columns.get(name, name)) for name in layout)
-    }
-    found = found or _by_words(table, columns, control)
     if not found or any(len(set(h)) < len(h) for h in found.values()):
         raise _unknown_columns(table, "Cannot tell which four columns hold the counts.")
     return found
@@ -62,7 +55,7 @@ def read_arms(table: Table, layouts: Layouts) -> Floats:
     for layout, headers in layouts.items():
         numeric = headers[1:] if layout == _PER_ARM else headers
         table.require(headers)
-        counts = np.array([table.numbers(name, whole=True) for name in numeric]).T
+        counts = np.array([numbers(table, name, whole=True) for name in numeric]).T
         if layout in _WITH_NON_EVENTS:
             counts[:, 1::2] += counts[:, ::2]
         readings.append(counts)
@@ -100,6 +93,44 @@ def pair_arms(
     return [t[0] for t, _ in rows.values()], [c[0] for _, c in rows.values()]
 
 
+def _layouts(table: Table, columns: dict[str, str], control: str | None) -> Layouts:
+    """Return the layouts whose headers the table has: abbreviations, or else words."""
+    found: Layouts = {}
+    for layout in _LAYOUTS:
+        found |= _matched(table, columns, layout, layout)
+    return found or _matched(table, columns, *_by_words(table, control))
+
+
+def _matched(
+    table: Table, columns: dict[str, str], layout: Layout, usual: Sequence[str]
+) -> Layouts:
+    """Return a layout if the table has its `usual` headers, or the user's own."""
+    names = dict(zip(layout, usual, strict=False)) | columns
+    names.pop("trial", None)
+    if set(names) != set(layout) or not all(map(table.find, names.values())):
+        return {}
+    return {layout: [table.one(names[n], f"columns={{{n!r}: ...}}") for n in layout]}
+
+
+def _by_words(table: Table, control: str | None) -> tuple[Layout, list[str]]:
+    """Return the layout that the headers' words suggest, and the headers for it."""
+    headers = defaultdict(list)
+    for header in table.headers:
+        headers[_meaning(header)].append(header)
+    arms = {
+        arm: events + headers[arm, "total"]
+        for (arm, kind), events in list(headers.items())
+        if kind == "events" and len(events) == len(headers[arm, "total"]) == 1
+    }
+    both = arms.pop("", [])
+    controls = _controls(list(arms), control)
+    if len(arms) == 2 and len(controls) == 1:
+        treated = next(arm for arm in arms if arm not in controls)
+        return COUNT_COLUMNS, arms[treated] + arms[controls[0]]
+    named = table.headed(_ARMS, "name study")
+    return _PER_ARM, [named[0] if len(named) == 1 else "", *both]
+
+
 def _meaning(header: str) -> tuple[str, str]:
     """Return the arm that a header names, and whether it is its events or total."""
     words = cells.words(header)
@@ -112,37 +143,6 @@ def _meaning(header: str) -> tuple[str, str]:
     return arm, "total" if cells.mentions(header, _TOTALS) else ""
 
 
-def _arms(table: Table) -> dict[str, list[str]]:
-    """Return the arms that have one column of events and one of totals."""
-    headers = defaultdict(list)
-    for header in table.headers:
-        headers[_meaning(header)].append(header)
-    return {
-        arm: events + headers[arm, "total"]
-        for (arm, kind), events in list(headers.items())
-        if kind == "events" and len(events) == len(headers[arm, "total"]) == 1
-    }
-
-
-def _by_words(table: Table, columns: dict[str, str], control: str | None) -> Layouts:
-    if len(_arms(table)) < 2:
-        _split_fractions(table)
-    arms = _arms(table)
-    both = arms.pop("", [])
-    controls = _controls(list(arms), control)
-    layout: tuple[str, ...]
-    if len(arms) == 2 and len(controls) == 1:
-        treated = next(arm for arm in arms if arm not in controls)
-        layout, usual = COUNT_COLUMNS, arms[treated] + arms[controls[0]]
-    else:
-        named = table.headed(_ARMS, "name study")
-        layout, usual = _PER_ARM, [named[0] if len(named) == 1 else "", *both, "", ""]
-    headers = [columns.get(name, h) for name, h in zip(layout, usual, strict=False)]
-    if not all(headers) or not set(columns) <= {"trial", *layout}:
-        return {}
-    return {layout: [table.one(header, "columns=") for header in headers]}
-
-
 def _split_fractions(table: Table) -> None:
     """Turn each column of cells such as 3/38 into one of events and one of totals."""
     names = table.headed("trial study id year", "name number no")
@@ -151,12 +151,11 @@ def _split_fractions(table: Table) -> None:
         # Protocol numbers, dates and doses have slashes too, but seldom throughout.
         fractions, figures = sum(map(bool, parts)), map(cells.is_figure, table[header])
         if header not in names and fractions >= max(sum(figures) / 2, 1):
-            column = table.text.pop(header)
-            for i, kind in (1, "events"), (2, "total"):
-                half = [
-                    p[i] if p else cell for p, cell in zip(parts, column, strict=True)
-                ]
-                table.text[f"{_meaning(header)[0]} {kind}".strip()] = half
+            column, arm = table.text.pop(header), _meaning(header)[0]
+            halves = [
+                p.groups() if p else (c, c) for p, c in zip(parts, column, strict=True)
+            ]
+            table.text[[f"{arm} events".strip(), f"{arm} total".strip()]] = halves
 
 
 def _controls(arms: list[str], control: str | None) -> list[str]:

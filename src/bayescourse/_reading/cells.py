@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "nr", "null", "absent", ".", "-", "?"}
 # 1,234 and 1.234 each have two readings. The table that holds them must decide.
@@ -48,13 +47,20 @@ def is_text(cell: str) -> bool:
     return not is_missing(cell) and not is_figure(cell)
 
 
-def is_numbering(column: list[str], start: int = 1) -> bool:
-    return column == [str(start + row) for row in range(len(column))]
+def is_numbering(column: list[str]) -> bool:
+    """Say whether a column counts its rows, from 0 or from 1."""
+    numbers = list(map(str, range(len(column) + 1)))
+    return column in (numbers[:-1], numbers[1:])
 
 
 def key(name: str) -> str:
     """Return a name without its case, spaces and punctuation."""
     return re.sub(r"[^\w%]|_", "", name.casefold())
+
+
+def plain(name: str) -> str:
+    """Return a name without the case and closing punctuation that typing varies."""
+    return unicodedata.normalize("NFKC", name).casefold().strip(".,;:! ")
 
 
 def words(name: str) -> list[str]:
@@ -65,14 +71,10 @@ def words(name: str) -> list[str]:
 
 def says(name: str, wanted: str, allowed: str = "") -> bool:
     """Say whether a name has a `wanted` word, and no others but those `allowed`."""
-    return mentions(name, wanted) and set(words(name)) <= _set(f"{wanted} {allowed}")
+    known = f"{wanted} {allowed}".split()
+    return mentions(name, wanted) and set(words(name)).issubset(known)
 
 
 def mentions(name: str, wanted: str) -> bool:
     """Say whether a name has a `wanted` word, among any others."""
-    return not name.isdecimal() and not _set(wanted).isdisjoint(words(name))
-
-
-@lru_cache
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+    return not name.isdecimal() and not set(words(name)).isdisjoint(wanted.split())

@@ -5,11 +5,12 @@ from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 
 from bayescourse._checks import Floats
 from bayescourse._reading import cells, totals
-from bayescourse._reading.table import IF_RIGHT, Source, Table
+from bayescourse._reading.numbers import numbers
+from bayescourse._reading.source import Source, load
+from bayescourse._reading.table import IF_RIGHT, Table
 
 _COUNTS, _OF_SWEETS = "count counts", "of all in the your bag total sweets skittles"
 _BAGS, _NUMBER = "bag pack packet pak", "your number no nr id name"
@@ -53,7 +54,7 @@ def read_counts(
     `by`, a dict of these, keyed by each group's text.
     """
     familiar = [_COUNTS, _BAGS, _STUDENTS, "sweets skittles", column or "", by or ""]
-    table = Table(source, familiar, encoding, sheet, skip_rows)
+    table = load(source, familiar, encoding, sheet, skip_rows)
     group = [] if by is None else [table.one(by, "by=")]
     sizes = [table.one(exposure, "exposure=")] if exposure else []
     if column is None:
@@ -64,30 +65,29 @@ def read_counts(
         _refuse_exposures(table, [header, *group])
     labels = table.headed(_BAGS, _NUMBER) + table.headed(_STUDENTS, _NUMBER)
     table.label = next((h for h in labels if h != header and any(table[h])), "")
-    table.require([header, *sizes])
-    counts = table.numbers(header, whole=True).astype(np.int64)
+    table.require([header, *sizes, *group])
+    counts = numbers(table, header, whole=True).astype(np.int64)
     if check_rows:
         _refuse_totals(table, header, counts)
         _refuse_repeats(table, header, group)
-    amounts = table.numbers(sizes[0]) if sizes else None
+    amounts = numbers(table, sizes[0]) if sizes else None
 
     def part(rows: Any) -> Any:
         return counts[rows] if amounts is None else (counts[rows], amounts[rows])
 
     if not group:
         return part(slice(None))
-    names = np.array(table.groups(group[0]))
-    rows = pd.Series(names).groupby(names).indices
-    return {name: part(rows[name]) for name in table.values(group[0])}
+    rows = table.text.groupby(group[0]).indices
+    return {name: part(rows[name]) for name in dict.fromkeys(table.groups(group[0]))}
 
 
-def _exposures(table: Table, headers: list[str]) -> list[str]:
-    named = [h for h in headers if cells.mentions(h, f"{_EXPOSURES} {_TIMES}")]
-    return [h for h in named if cells.has_figure(table[h]) and table.values(h) != ["1"]]
+def _is_exposure(table: Table, header: str) -> bool:
+    named = cells.mentions(header, f"{_EXPOSURES} {_TIMES}")
+    return named and cells.has_figure(table[header]) and table.values(header) != ["1"]
 
 
 def _refuse_exposures(table: Table, taken: list[str]) -> None:
-    if found := _exposures(table, [h for h in table.headers if h not in taken]):
+    if found := [h for h in table.headers if h not in taken and _is_exposure(table, h)]:
         raise ValueError(
             f"The column {found[0]!r} looks like each count's exposure, which the "
             "counts alone leave out. Write counts, exposure = bc.read_counts(..., "
@@ -104,7 +104,7 @@ def _count_column(table: Table, taken: list[str]) -> str:
     found = (
         table.headed(_COUNTS)
         or table.headed(_COUNTS, _OF_SWEETS)
-        or [header for header in numeric if not _exposures(table, [header])]
+        or [header for header in numeric if not _is_exposure(table, header)]
         or numeric
     )
     if len(found) != 1 or not any(table[found[0]]) or cells.has_figure(found):
@@ -117,9 +117,9 @@ def _count_column(table: Table, taken: list[str]) -> str:
 
 def _may_hold_counts(header: str, column: list[str]) -> bool:
     """Rule out text and row numbers. An empty column may be counts not yet made."""
-    numbering = cells.is_numbering(column) or cells.is_numbering(column, start=0)
+    numbering = cells.is_numbering(column) and len(column) > 2
     empty = not any(column) and not header.startswith("#")
-    return empty or (cells.has_figure(column) and not (numbering and len(column) > 2))
+    return empty or (cells.has_figure(column) and not numbering)
 
 
 def _refuse_tally(table: Table, has_labels: bool) -> None:
@@ -143,8 +143,9 @@ def _lists_values(table: Table, header: str) -> bool:
     """Say whether a column has different whole numbers that do not number its rows."""
     column = [cell.removesuffix("+") for cell in table[header]]
     distinct = all(map(str.isdigit, column)) and len(set(column)) == len(column) > 1
-    numbering = header[0] == "#" or (cells.is_numbering(column) and header[-1] != "s")
-    return distinct and not numbering and not _exposures(table, [header])
+    from_one = cells.is_numbering(column) and column[0] == "1"
+    numbering = header[0] == "#" or (from_one and header[-1] != "s")
+    return distinct and not numbering and not _is_exposure(table, header)
 
 
 def _refuse_totals(table: Table, header: str, counts: Floats) -> None:
@@ -171,6 +172,7 @@ def _refuse_repeats(table: Table, header: str, group: list[str]) -> None:
         if 2 * len(table.values(table.label)) <= len(table.text):
             return
         columns.append(header)
-    keys = zip(*(map(str.casefold, table[h]) for h in columns), strict=True)
     problem = f"it is counted twice, with the same {' and '.join(columns)}"
-    table.refuse_repeats(keys, problem, IF_RIGHT)
+    table.refuse_repeats(
+        [map(str.casefold, table[h]) for h in columns], problem, IF_RIGHT
+    )

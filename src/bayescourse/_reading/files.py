@@ -1,6 +1,7 @@
 """From a file to rows of cells. The homework's marker reads its files with this too."""
 
 import csv
+import fnmatch
 import io
 import os
 import re
@@ -11,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import mode
 from typing import NamedTuple
+from xml.etree import ElementTree
 
 from python_calamine import CalamineWorkbook, load_workbook
 
@@ -21,16 +23,12 @@ MAX_ROWS = 200_000
 TOP = 100  # the separator and the header are judged from this many rows
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "utf_16_le"]  # in order of preference
 _SEPARATORS = "\t", ";", ","
-# In aligned text, an unquoted cell ends at a gap of two spaces; or at any space; or
-# at any space unless it is the first cell. The keys stand for these as separators.
-_ALIGNED = {
-    "  ": r'"[^"]*"(?!\S)|\S+(?: \S+)*',
-    " ": r'"[^"]*"(?!\S)|\S+',
-    "   ": r'"[^"]*"(?!\S)|^\S+(?: \S+)*(?=  )|\S+',
-}
-_UNCALCULATED = re.compile(
-    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
-)
+# Spaces part the cells of aligned text, but a phrase such as "Ames 1990" is one cell.
+# The keys stand for its separators, and say how many cells of a row may be phrases.
+_ALIGNED = {"  ": MAX_BYTES, " ": 0, "   ": 1}
+_PHRASE = re.compile(r'(?:"[^"]*")+(?!\S)|\S+(?: \S+)*')
+# R and pandas print a table with a blank in its header, above the rows' numbers.
+PRINTED = re.compile(r"^  .*\n[01] ", re.MULTILINE)
 
 
 class Sheet(NamedTuple):
@@ -57,11 +55,11 @@ def read_sheet(
         return Sheet(_workbook_rows(data, sheet))
     text, encoding = _decoded(data, encoding)
     choices = [*_SEPARATORS, "|", *_ALIGNED] if padded else _SEPARATORS
+    separator = max(choices, key=lambda each: _fit(text[:50_000], each))
     rows: list[list[str]] = []
     try:
-        separator = max(choices, key=lambda each: _fit(text[:50_000], each))
         for cells in _split(text, separator, padded, strict=True):
-            if padded and any(_holds_rows(c, separator, len(cells)) for c in cells):
+            if padded and any(_holds_rows(c, separator[0], len(cells)) for c in cells):
                 raise csv.Error("the next rows are part of the cell")
             rows.append(cells)
             check_size(len(rows), 2**20, "rows, empty ones included")
@@ -82,7 +80,10 @@ def check_size(size: int, limit: int, unit: str) -> None:
 
 
 def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
-    """Return the text, and the encoding that would write it back."""
+    """Return the text, and the encoding that would write it back.
+
+    The library's own `best()` would take τ² in a short UTF-8 file for Ï„Â².
+    """
     from charset_normalizer import from_bytes
 
     try:
@@ -103,17 +104,30 @@ def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
 def _split(
     text: str, separator: str, padded: bool, strict: bool
 ) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="")
-    if pattern := _ALIGNED.get(separator):
-        return ([c.strip('"') for c in re.findall(pattern, line)] for line in lines)
+    lines: Iterator[str] = io.StringIO(text, newline="")
+    if separator in _ALIGNED:
+        lines = (_with_quotes(line, _ALIGNED[separator]) for line in lines)
     tidy = (line.lstrip(" ") for line in lines) if padded else lines
-    return csv.reader(tidy, delimiter=separator, skipinitialspace=padded, strict=strict)
+    mark = separator[0]
+    return csv.reader(tidy, delimiter=mark, skipinitialspace=padded, strict=strict)
+
+
+def _with_quotes(line: str, limit: int) -> str:
+    """Put double quotes round a line's first phrases, so that each is one cell."""
+    phrases = _PHRASE.findall(line)
+    if limit > 1 or len(phrases) > 1:  # a first cell has a gap after it
+        phrases[:limit] = (
+            phrase if phrase[0] == '"' else '"' + phrase.replace('"', '""') + '"'
+            for phrase in phrases[:limit]
+        )
+    return " ".join(phrases) + "\n"
 
 
 def _fit(text: str, separator: str) -> tuple[int, ...]:
     """Rank a separator by how many rows of numbers it lines up, below a header.
 
-    `csv.Sniffer` cannot do this: it gives up on a file with a title or a short row.
+    `csv.Sniffer` cannot do this: it gives up on a short row or a title with a year,
+    and splits a lone column at its decimal commas.
     """
     top = list(islice(filter(any, _split(text, separator, True, strict=False)), TOP))
     data = [len(cells) for cells in top if has_figure(cells)]
@@ -122,7 +136,10 @@ def _fit(text: str, separator: str) -> tuple[int, ...]:
     if width < 2 and separator in _ALIGNED:
         return ()
     has_row_names = width > 2 and width - 1 in worded
-    return data.count(width), width in worded, has_row_names, width > 1
+    has_header = has_row_names if PRINTED.search(text) else width in worded
+    # A decimal comma taken for the separator leaves cells such as "14|15".
+    joined = sum(c[:1].isdigit() and not has_figure([c]) for row in top for c in row)
+    return data.count(width), has_header, has_row_names, width > 1, -joined
 
 
 def _holds_rows(cell: str, separator: str, width: int) -> bool:
@@ -163,12 +180,16 @@ def _check_archive(data: bytes) -> None:
     size = sum(member.file_size for member in archive.infolist())
     check_size(size, MAX_BYTES, "bytes, once unzipped")
     with _as_workbook():
-        formula = _UNCALCULATED.search(b"".join(map(archive.read, archive.infolist())))
-    if formula:
-        raise ValueError(
-            f"Cell {formula[1].decode()} is a formula with no saved value. "
-            "Open and save the workbook in a spreadsheet program."
-        )
+        parts = {name: archive.read(name) for name in archive.namelist()}
+        sheets = fnmatch.filter(parts, "*/worksheets/*.xml")
+        trees = [ElementTree.fromstring(parts[name]) for name in sheets]
+    # Calamine reads a formula that was never calculated as an empty cell.
+    for cell in (c for tree in trees for c in tree.iterfind(".//{*}c[{*}f]")):
+        if not cell.findtext("{*}v") and cell.get("t") not in ("str", "inlineStr"):
+            raise ValueError(
+                f"Cell {cell.get('r')} is a formula with no saved value. "
+                "Open and save the workbook in a spreadsheet program."
+            )
 
 
 @contextmanager

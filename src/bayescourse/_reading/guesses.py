@@ -8,9 +8,12 @@ import pandas as pd
 
 from bayescourse import _checks
 from bayescourse._reading import cells, totals
-from bayescourse._reading.table import IF_RIGHT, Source, Table, as_dict
+from bayescourse._reading.numbers import numbers
+from bayescourse._reading.source import Source, as_dict, load
+from bayescourse._reading.table import IF_RIGHT, Table
 
 _COLUMNS = "group", "round", "student", "guess", "low", "high"
+_NEEDED = "guess", "round", "group"  # in every row, if the table has the column
 # A header means the first of these that it mentions: "Lowest guess" is a low.
 _WORDS = {
     "low": "low lower lowest min minimum least smallest fewest",
@@ -53,13 +56,13 @@ def read_guesses(
     for name in columns:
         _checks.choice("A key of columns", name, _COLUMNS)
     familiar = [*_WORDS.values(), *columns.values()]
-    table = Table(source, familiar, encoding, sheet, skip_rows)
+    table = load(source, familiar, encoding, sheet, skip_rows)
     headers = {name: h for name in _COLUMNS if (h := _header(table, name, columns))}
     table.label = headers.get("student", "")
     if check_rows:
         summaries = f"total overall consensus {totals.AVERAGES}"
         table.refuse(totals.named(table.names(), summaries), totals.SUSPECT, IF_RIGHT)
-    table.require([headers[name] for name in ("guess", "round") if name in headers])
+    table.require([headers[name] for name in _NEEDED if name in headers])
     guesses = pd.DataFrame(
         {name: _column(table, name, header) for name, header in headers.items()},
         table.text.index,
@@ -68,11 +71,12 @@ def read_guesses(
     table.refuse(outside, "the guess is outside its range", "Correct it")
     table.refuse(guesses["guess"] == 0, "the guess must be above 0", "Correct it")
     if check_rows:
-        _refuse_miscounted_students(table, guesses)
+        refuse_second_guesses(table, guesses)
+        _refuse_lone_groups(table, guesses)
     return guesses
 
 
-def _meaning(header: str) -> str:
+def meaning(header: str) -> str:
     """Return the column that a header or a form's question stands for, if any."""
     plain = header.replace("at most", "max").replace("At most", "max")
     found = [name for name, words in _WORDS.items() if cells.mentions(plain, words)]
@@ -87,21 +91,21 @@ def _header(table: Table, name: str, columns: Mapping[str, str | None]) -> str:
     if columns.get(name) is not None:
         return table.one(columns[name], option)
     taken = [h for header in columns.values() if header for h in table.find(header)]
-    found = [h for h in table.headers if _meaning(h) == name and h not in taken]
-    if name in columns:
-        found = []
-    filled = [h for h in found if any(table[h])]
+    free = [h for h in table.headers if h not in taken and name not in columns]
+    found = [header for header in free if meaning(header) == name]
+    filled = [header for header in found if any(table[header])]
     if name == "student":  # a form's own "Name" stands before its questions
         return "".join((filled or found)[-1:])
-    if name in ("guess", "low", "high"):  # and not "The reason for your guess"
-        filled = [h for h in filled if cells.has_figure(table[h])]
-    found = filled or found
+    if name in ("group", "round"):
+        found = filled
+    else:  # and not "The reason for your guess"
+        found = [header for header in found if cells.has_figure(table[header])] or found
     if len(found) > 1 or (name == "guess" and not found):
         raise ValueError(
             f"Cannot tell which of the columns {found or table.headers} holds the "
             f"{name}. Name it in {option}. Each round needs rows of its own."
         )
-    return found[0] if found and (filled or name not in ("group", "round")) else ""
+    return "".join(found)
 
 
 def _column(table: Table, name: str, header: str) -> object:
@@ -112,20 +116,20 @@ def _column(table: Table, name: str, header: str) -> object:
     if name == "round":  # "Round 2" and "2nd" are 2
         worded = r"^[^\d+-]*(\d+)\D*$"
         table.text[header] = [re.sub(worded, r"\1", cell) for cell in table[header]]
-        return table.numbers(header, whole=True).astype(np.int64)
-    return table.numbers(header)
+        return numbers(table, header, whole=True).astype(np.int64)
+    return numbers(table, header)
 
 
-def _refuse_miscounted_students(table: Table, guesses: pd.DataFrame) -> None:
-    """Refuse a second guess in one round, and a group that only a slip has made."""
-    if "student" in guesses:
-        who = guesses.filter(["student", "group", "round"]).astype(str)
-        keys = zip(*(who[name].str.casefold() for name in who), strict=True)
-        problem = f"it has the same {' and '.join(who.columns)}"
-        fix = "Correct the round, or tell two people's names apart"
-        table.refuse_repeats(keys, problem, fix)
+def refuse_second_guesses(table: Table, guesses: pd.DataFrame) -> None:
+    """Refuse a student, as the table labels them, twice in one group and round."""
+    shared = [name for name in ("group", "round") if name in guesses]
+    columns = [map(cells.plain, table.labels()), *(guesses[name] for name in shared)]
+    problem = f"it has the same {' and '.join(['student', *shared])}"
+    fix = "Correct the round, or tell two people's names apart"
+    table.refuse_repeats(columns, problem, fix)
+
+
+def _refuse_lone_groups(table: Table, guesses: pd.DataFrame) -> None:
     if "group" in guesses and "round" in guesses and guesses["round"].nunique() > 1:
-        alone = ~guesses["group"].duplicated(keep=False)
-        table.refuse(
-            alone, "no other guess has its group, which may be mistyped", IF_RIGHT
-        )
+        problem = "no other guess has its group, which may be mistyped"
+        table.refuse(~guesses["group"].duplicated(keep=False), problem, IF_RIGHT)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import accumulate, islice
 
 from bayescourse._reading import cells
-from bayescourse._reading.files import TOP, Sheet
+from bayescourse._reading.files import PRINTED, TOP, Sheet
 
 Rows = dict[int, list[str]]  # by their numbers in the spreadsheet
 
@@ -83,9 +83,8 @@ def _with_upper_row(names: list[str], upper: list[str]) -> list[str]:
 def _has_row_names(width: int, rows: Rows, sheet: Sheet) -> bool:
     """Recognise a table from R or pandas, whose first column has no header cell."""
     if not rows or any(len(row) != width + 1 for row in rows.values()):
-        return False
+        return " " in sheet.separator and bool(PRINTED.search(sheet.text))
     names = [row[0] for row in rows.values()]
     quoted = all(f'\n"{name}"' in sheet.text for name in names[:TOP])
-    numbered = cells.is_numbering(names) or cells.is_numbering(names, start=0)
-    ends = [row[-1] for row in rows.values()]
-    return (quoted or (numbered and sheet.separator != ",")) and any(ends)
+    numbered = cells.is_numbering(names) and sheet.separator != ","
+    return (quoted or numbered) and any(row[-1] for row in rows.values())

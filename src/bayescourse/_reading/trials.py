@@ -9,9 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from bayescourse import _checks
 from bayescourse._checks import Floats
 from bayescourse._reading import arms, cells, totals
-from bayescourse._reading.table import IF_RIGHT, Source, Table, as_dict
+from bayescourse._reading.numbers import numbers
+from bayescourse._reading.source import Source, as_dict, as_list, load
+from bayescourse._reading.table import IF_RIGHT, Table
 from bayescourse.trials.table import Trials
 
 _NAMES = "trial study studlab slab", "author authors", "name label id publication"
@@ -61,10 +64,10 @@ def read_trials(
     """
     columns, where = as_dict("columns", columns), as_dict("where", where)
     familiar = [arms.FAMILIAR, *_NAMES, *columns.values()]
-    table = Table(source, familiar, encoding, sheet, skip_rows)
+    table = load(source, familiar, encoding, sheet, skip_rows)
     layouts = arms.find_layouts(table, columns, control)
     headers = next(iter(layouts.values()))
-    chosen = table.keep(where)
+    chosen = _keep(table, where)
     labels = _labels(table, columns.get("trial"), headers)
     _refuse_stacked_outcomes(table, chosen)
     counts = arms.read_arms(table, layouts)
@@ -89,6 +92,18 @@ def read_trials(
     return Trials(rit, nit, ric, nic, filled, treatment, control_name, extra)
 
 
+def _keep(table: Table, where: Mapping[str, object]) -> dict[str, list[str]]:
+    """Keep the rows that have the given values. Return these by their headers."""
+    chosen = {}
+    for name, values in where.items():
+        header = table.one(name, "where=")
+        chosen[header] = [cells.as_text(value) for value in as_list(values)]
+        for value in chosen[header] or [""]:
+            _checks.choice(f"where[{name!r}]", value, table.values(header))
+        table.text = table.text[table.text[header].isin(chosen[header])]
+    return chosen
+
+
 def _labels(table: Table, chosen: str | None, taken: list[str]) -> list[str]:
     """Return the trials' names, which are empty where there is none."""
     if chosen is not None:
@@ -109,7 +124,7 @@ def _labels(table: Table, chosen: str | None, taken: list[str]) -> list[str]:
 def _extra(table: Table, header: str) -> Any:
     """Return a column as numbers if it has some and nothing else, or else as text."""
     try:
-        values = table.numbers(header, low=-math.inf)
+        values = numbers(table, header, low=-math.inf)
     except ValueError:
         return np.array(table[header], dtype=object)
     return values.astype(np.int64) if all(map(float.is_integer, values)) else values
@@ -149,16 +164,14 @@ def _refuse_repeats_in_subgroups(
             table.refuse(table.text[header] == "SUBGROUP_ONLY", problem, fix)
     words = "subgroup time timepoint follow followup visit"
     for header in table.headed(words, f"{_NUMBER} point up"):
-        first_group: dict[str, str] = {}
-        for label, (row, group) in zip(labels, table.text[header].items(), strict=True):
-            first = first_group.setdefault(label, group)
-            if label and first != group and header not in chosen:
-                raise ValueError(
-                    f"Row {row}: {label!r} is in more than one {header!r}, so its "
-                    "patients may count twice. Choose one, as in "
-                    f"where={chosen | {header: first}}, or list those that share no "
-                    f"patients, as in where={chosen | {header: table.values(header)}}."
-                )
+        groups, names = table.text[header], np.array(labels)
+        moved = (groups != groups.groupby(names).transform("first")) & (names != "")
+        problem = f"it is in more than one {header!r}, so its patients may count twice"
+        fix = (
+            f"Choose one, as in where={chosen | {header: groups.iloc[0]}}, or any that "
+            f"share no patients, as in where={chosen | {header: table.values(header)}}"
+        )
+        table.refuse(moved & (header not in chosen), problem, fix)
 
 
 def _refuse_totals(table: Table, labels: list[str], counts: Floats) -> None:
@@ -191,12 +204,12 @@ def _refuse_shared_arms(table: Table, labels: list[str], counts: Floats) -> None
     studies = list(map(_study, labels))
     years = [table[header] for header in table.find("year")]
     for arm, other, i in ("control", "treatment", 2), ("treatment", "control", 0):
-        keys = zip(studies, *years, *counts.T[i : i + 2].tolist(), strict=True)
+        columns = [studies, *years, *counts.T[i : i + 2].tolist()]
         fix = (
             f"Make one row of them: add up the {other} arms, and give the {arm} arm "
             "once. If they are different patients, pass check_rows=False"
         )
-        table.refuse_repeats(keys, f"it repeats the same trial's {arm} arm", fix)
+        table.refuse_repeats(columns, f"it repeats the same trial's {arm} arm", fix)
 
 
 def _study(label: str) -> str:

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 
 from bayescourse import _checks
+from bayescourse._reading import cells
+from bayescourse._reading.guesses import meaning, refuse_second_guesses
+from bayescourse._reading.table import Table
 from bayescourse.counts.gamma import Gamma
 
 DEFAULTS: dict[str, Any] = {"group": "all", "round": 1, "low": np.nan, "high": np.nan}
@@ -15,102 +18,65 @@ def as_panel(guesses: pd.DataFrame) -> pd.DataFrame:
     """Return the table with every column that `Delphi` needs, and its rows checked."""
     wanted = "a DataFrame with a column named 'guess', as bc.read_guesses returns"
     _checks.instance("guesses", guesses, pd.DataFrame, wanted)
-    if "guess" not in guesses:
-        raise ValueError(
-            f"guesses has the columns {list(guesses)}; it must be {wanted}."
-        )
-    if guesses.empty:
-        raise ValueError("guesses has no rows; it must hold at least one guess.")
-    for name, words in ("round", "round"), ("group", "group|team"):
-        if name not in guesses and (unused := _headers(guesses, words)):
+    if "guess" not in guesses or guesses.empty:
+        found = "no rows" if guesses.empty else f"the columns {list(guesses)}"
+        raise ValueError(f"guesses has {found}; it must be {wanted}.")
+    for header in map(str, guesses):
+        if (name := meaning(header)) in ("round", "group") and name not in guesses:
             raise ValueError(
-                f"The column {unused[0]!r} would be ignored. Rename it {name!r}, "
+                f"The column {header!r} would be ignored. Rename it {name!r}, "
                 "or pass the table through bc.read_guesses."
             )
-    table = guesses.assign(**{k: v for k, v in DEFAULTS.items() if k not in guesses})
-    for position, row in enumerate(table.to_dict("records")):
+    panel = guesses.assign(**{k: v for k, v in DEFAULTS.items() if k not in guesses})
+    table = students(panel)
+    for position, row in enumerate(panel.to_dict("records")):
         try:
             _check_row(row)
         except ValueError as error:
-            raise ValueError(f"{where(table, position)}: {error}") from None
-    _refuse_repeats(table)
-    return table
+            faulty = np.arange(len(panel)) == position
+            table.refuse(faulty, str(error).removesuffix("."), "Correct it")
+    if "group" in guesses:
+        table.text["group"] = panel["group"].astype(str)
+        table.groups("group")  # refuses a second spelling
+    refuse_second_guesses(table, guesses)
+    return panel
 
 
-def last_rounds(table: pd.DataFrame) -> pd.DataFrame:
+def last_rounds(panel: pd.DataFrame) -> pd.DataFrame:
     """Return each group's last round, unless a slip of the pen seems to decide it."""
-    rounds, groups = table["round"], table["group"]
+    table, rounds, groups = students(panel), panel["round"], panel["group"]
     last = rounds == rounds.groupby(groups).transform("max")
-    size = table.groupby(["group", "round"])["guess"].transform("size")
+    size = panel.groupby(["group", "round"])["guess"].transform("size")
     largest = size.groupby(groups).transform("max")
     loses_people = last.groupby(groups).transform("sum") < largest
-    refuse(
-        table,
+    table.refuse(
         loses_people & (size <= largest / 2),
-        "no more than half of the group has a guess in this row's round, and some "
-        "people would be left out. Correct the round, or choose one, as in round=2.",
+        "its round has no more than half of the group, so people would be left out",
+        "Correct the round, or choose one, as in round=2",
     )
     # Students in different groups may share initials, but then they share a round.
-    who = _plain(_names(table))
-    shared = (who == "") | table[["round"]].assign(who=who).duplicated()
-    refuse(
-        table,
+    who = table.text["student"].map(cells.plain)
+    shared = (who == "") | panel[["round"]].assign(who=who).duplicated()
+    table.refuse(
         last & (last.groupby(who).transform("sum") > 1) & ~who.isin(who[shared]),
-        "this student is in the last round of two groups, and would count twice. "
-        "Correct the group or, if they are two people, tell their names apart.",
+        "this student is in the last round of two groups, and would count twice",
+        "Correct the group or, if they are two people, tell their names apart",
     )
-    return table[last]
+    return panel[last]
 
 
-def refuse(table: pd.DataFrame, faulty: pd.Series, problem: str) -> None:
-    """Refuse the table if any of its rows is `faulty`, naming the first."""
-    if faulty.any():
-        raise ValueError(f"{where(table, int(faulty.argmax()))}: {problem}")
-
-
-def where(table: pd.DataFrame, position: int) -> str:
-    """Name a row as its owner sees it, in a spreadsheet or in a printed DataFrame."""
-    kind = "Row" if table.index.name == "row" else "The row with index"
-    student = _names(table).iloc[position]
-    return f"{kind} {table.index[position]}" + (f" ({student})" if student else "")
+def students(panel: pd.DataFrame) -> Table:
+    """Return who made each guess, if the panel says, as a table that refuses rows."""
+    headers = [header for header in panel if meaning(str(header)) == "student"]
+    names = panel.get("student", panel[headers[-1]] if headers else None)
+    text = pd.DataFrame({"student": names}, panel.index, dtype="string").fillna("")
+    return Table(text, label="student")
 
 
 def _check_row(row: dict) -> None:
     _checks.positive("guess", row["guess"])
     _checks.whole("round", row["round"])
     if pd.isna(row["group"]):
-        raise ValueError("group is missing; give one in every row, or in none.")
+        raise ValueError("group is missing; every row needs one, if any has.")
     if pd.notna(row["low"]) or pd.notna(row["high"]):
         Gamma.from_guess(row["guess"], row["low"], row["high"])
-
-
-def _refuse_repeats(table: pd.DataFrame) -> None:
-    groups = table["group"]
-    refuse(
-        table,
-        _plain(groups).duplicated() & ~groups.duplicated(),
-        "its group is spelt differently in an earlier row. Spell each group one way.",
-    )
-    who = _plain(_names(table))
-    refuse(
-        table,
-        table[["group", "round"]].assign(who=who).duplicated() & (who != ""),
-        "this student has an earlier guess in the same group and round. Correct the "
-        "round, remove one guess or, if they are two people, tell their names apart.",
-    )
-
-
-def _names(table: pd.DataFrame) -> pd.Series:
-    """Return who made each guess, which is empty where the table does not say."""
-    headers = _headers(table, "student") or _headers(table, "name|initial")
-    names = table[headers[0]] if headers else pd.Series("", table.index)
-    return names.astype("string").fillna("")
-
-
-def _plain(names: pd.Series) -> pd.Series:
-    """Return names without the differences of case and punctuation that typing adds."""
-    return names.astype(str).str.casefold().str.strip(" .,;")
-
-
-def _headers(table: pd.DataFrame, words: str) -> list[str]:
-    return list(table.filter(regex=rf"(?i)(^|[ _])({words})s?($|[ _])").columns)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bayescourse import _checks
-from bayescourse.counts._panel import as_panel, last_rounds, refuse
+from bayescourse.counts._panel import as_panel, last_rounds, students
 from bayescourse.counts.gamma import Gamma, held_within
 
 
@@ -33,10 +33,8 @@ class Delphi:
 
     def rounds(self) -> pd.DataFrame:
         """Return the number, mean, least and greatest of each round's guesses."""
-        guesses = self.guesses.groupby(["group", "round"])["guess"]
-        return guesses.describe()[["count", "mean", "min", "max"]].astype(
-            {"count": int}
-        )
+        rounds = self.guesses.astype({"guess": float}).groupby(["group", "round"])
+        return rounds["guess"].agg(["count", "mean", "min", "max"])
 
     def by_group(self) -> dict[str, "Delphi"]:
         """Return each group as a panel of its own."""
@@ -93,10 +91,6 @@ class Delphi:
 
     def _rows_with_ranges(self, round: int | None) -> pd.DataFrame:
         rows = self._rows(round)
-        refuse(
-            rows,
-            rows["low"].isna(),
-            "the guess has no range. Fill in its low and high, "
-            "or agree on one range and call consensus(low=..., high=...).",
-        )
+        fix = "Fill it in, or agree on one range and call consensus(low=..., high=...)"
+        students(rows).refuse(rows["low"].isna(), "the guess has no range", fix)
         return rows
