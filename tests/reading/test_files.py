@@ -47,6 +47,7 @@ def test_encoding_can_be_given(save):
         (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\x81\x8d", "not text"),
+        (b"name,count\nA\0l,14\n", "not text"),
         (b'bag,count\n1,14\n"2,13\n3,16\n', "Row 3 has a double quote"),
         (b",#1,count\n1,2,3\n", "different names"),
         (b"1" * 20_000_001, "limit of 20,000,000 bytes"),

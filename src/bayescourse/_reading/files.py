@@ -90,7 +90,9 @@ def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
         if encoding is not None:
             return data.decode(encoding).removeprefix("\ufeff"), encoding
         matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100)
-        texts = [match for match in matches if "\0" not in str(match)]
+        # Almost any bytes pass for UTF-16, but they lose their line ends.
+        lined = [m for m in matches if "\n" in str(m) or b"\n" not in data]
+        texts = [match for match in lined if "\0" not in str(match)]
         best = min(texts, key=lambda match: _ENCODINGS.index(match.encoding))
     except (LookupError, ValueError):
         raise ValueError(
