@@ -210,6 +210,11 @@ def test_a_trial_needs_exactly_two_sound_arms(read, rows, message):
         read(PER_ARM + rows, control="Old")
 
 
+def test_a_title_does_not_outvote_a_single_row(read):
+    content = "Our lab, spring 2024\n\n  rit nit ric nic\n1   1  20   3  21\n"
+    assert rows_of(read(content)) == [["1", 1, 20, 3, 21]]
+
+
 def test_other_columns_are_kept(read):
     trials = read(
         "trial;Year;rit;nit;ric;nic;shift;blind;dose\n"

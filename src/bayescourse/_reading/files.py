@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from statistics import mode
+from statistics import multimode
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -134,7 +134,7 @@ def _fit(text: str, separator: str) -> tuple[int, ...]:
     top = list(islice(filter(any, _split(text, separator, True, strict=False)), TOP))
     data = [len(cells) for cells in top if has_figure(cells)]
     worded = [len(cells) for cells in top if not has_figure(cells)]
-    width = mode(data or worded or [0])
+    width = max(multimode(data or worded or [0]))
     if width < 2 and separator in _ALIGNED:
         return ()
     has_row_names = width > 2 and width - 1 in worded
