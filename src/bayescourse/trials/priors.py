@@ -1,8 +1,7 @@
 """Priors for the pooled effect, the heterogeneity and the baselines."""
 
-import math
 from dataclasses import dataclass
-from typing import Any
+from math import lgamma, log, pi
 
 from bayescourse import _checks
 from bayescourse.trials.kernels.densities import (
@@ -46,16 +45,6 @@ class HalfStudentT:
     def __str__(self) -> str:
         return f"tau ~ HalfStudentT(df {self.df:g}, scale {self.scale:g})"
 
-    def _values(self) -> dict[str, Any]:
-        df, scale = float(self.df), float(self.scale)
-        log_beta = math.lgamma(0.5) + math.lgamma(df / 2) - math.lgamma((df + 1) / 2)
-        return {
-            "tau_family": HALF_T,
-            "tau_log_constant": math.log(2 / (scale * df**0.5)) - log_beta,
-            "tau_scale": scale,
-            "tau_df": df,
-        }
-
 
 @dataclass(frozen=True)
 class HalfNormal:
@@ -68,13 +57,6 @@ class HalfNormal:
 
     def __str__(self) -> str:
         return f"tau ~ HalfNormal(scale {self.scale:g})"
-
-    def _values(self) -> dict[str, Any]:
-        return {
-            "tau_family": HALF_NORMAL,
-            "tau_log_constant": math.log(2 / math.pi) / 2 - math.log(self.scale),
-            "tau_scale": float(self.scale),
-        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,15 +72,6 @@ class GammaPrecision:
 
     def __str__(self) -> str:
         return f"1/tau^2 ~ Gamma(shape {self.shape:g}, rate {self.rate:g})"
-
-    def _values(self) -> dict[str, Any]:
-        a, b = float(self.shape), float(self.rate)
-        return {
-            "tau_family": CONJUGATE,
-            "tau_log_constant": math.log(2) + a * math.log(b) - math.lgamma(a),
-            "precision_shape": a,
-            "precision_rate": b,
-        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,12 +109,21 @@ class Priors:
 
     def values(self) -> PriorValues:
         """Return the priors as the plain numbers that kernels take."""
+        mu, tau, gamma = self.mu, self.tau, self.gamma
+        normals = float(mu.mean), float(mu.sd), float(gamma.mean), float(gamma.sd)
+        if isinstance(tau, HalfStudentT):
+            df, scale = float(tau.df), float(tau.scale)
+            log_beta = lgamma(0.5) + lgamma(df / 2) - lgamma((df + 1) / 2)
+            constant = log(2 / (scale * df**0.5)) - log_beta
+            return PriorValues(*normals, HALF_T, constant, tau_scale=scale, tau_df=df)
+        if isinstance(tau, HalfNormal):
+            scale = float(tau.scale)
+            constant = log(2 / pi) / 2 - log(scale)
+            return PriorValues(*normals, HALF_NORMAL, constant, tau_scale=scale)
+        a, b = float(tau.shape), float(tau.rate)
+        constant = log(2) + a * log(b) - lgamma(a)
         return PriorValues(
-            mu_mean=float(self.mu.mean),
-            mu_sd=float(self.mu.sd),
-            gamma_mean=float(self.gamma.mean),
-            gamma_sd=float(self.gamma.sd),
-            **self.tau._values(),
+            *normals, CONJUGATE, constant, precision_shape=a, precision_rate=b
         )
 
 
