@@ -36,10 +36,10 @@ class Slicer:
         self.peak, self.buffer = 0.0, np.empty((3, MOST_NODES))
 
     def __call__(self, curves: Curves, tau2: float, depth: float = GRID_DEPTH) -> Slice:
-        first, end, log_area, self.peak = _fill_slice(
-            curves, tau2, self.peak, depth, self.buffer
-        )
-        return Slice(self.buffer[:, first:end].copy(), log_area)
+        first, end, self.peak = _fill_slice(curves, tau2, self.peak, depth, self.buffer)
+        nodes = self.buffer[:, first:end].copy()
+        step = nodes[X, 1] - nodes[X, 0]
+        return Slice(nodes, np.logaddexp.reduce(nodes[LOG_DENSITY]) + np.log(step))
 
 
 @jitable
@@ -51,14 +51,14 @@ def slice_step(curvature: float, most_curvature: float) -> float:
 @compiled_lean
 def _fill_slice(
     curves: Curves, tau2: float, start: float, depth: float, out: Floats
-) -> tuple[int, int, float, float]:
-    """Walk out from the peak. Return the columns filled, the log area and the peak."""
+) -> tuple[int, int, float]:
+    """Walk out from the peak. Return the columns filled, and the peak."""
     mean, variance = curves.prior.mu_mean, curves.prior.mu_sd**2
     args = curves, tau2, 1 / variance
     peak, curvature = find_peak(mu_derivatives, args, start, 0.1)
     step = slice_step(curvature, len(curves.members) / max(tau2, 1e-100) + 1 / variance)
     middle = first = j = MOST_NODES // 2
-    top, area = -np.inf, 0.0  # the area is in units of exp(top)
+    top = -np.inf
     for direction in (-1, 1):
         first, j, value = j, middle + (direction > 0), np.inf
         while value > top - depth and 0 < j < MOST_NODES:
@@ -67,11 +67,9 @@ def _fill_slice(
             value += log_normal(mu, mean, variance)
             out[X, j], out[LOG_DENSITY, j] = mu, value
             out[GRADIENT, j] = slope - (mu - mean) / variance
-            if value > top:
-                top, area = value, area * np.exp(top - value)
-            area += np.exp(value - top)
+            top = max(top, value)
             j += direction
-    return first + 1, j, top + np.log(area * step), peak
+    return first + 1, j, peak
 
 
 @jitable
