@@ -39,6 +39,8 @@ def _speed_goals(results: Results) -> Iterator[list[str]]:
     for label, peers in ("as installed", AS_INSTALLED), ("tuned too", PEERS):
         ratios = [_speedup(r, "sample short", peers) for r in _races(results)]
         yield _goal(f"`sample` {SAMPLE}× the best peer, {label}", ratios, SAMPLE)
+    tails = [_speedup(r, "sample short", PEERS, "tail_ess") for r in _races(results)]
+    yield _goal("The same, by tail ESS", tails, SAMPLE)
     exact = [
         _peer_wait(results, prior, data) / seconds
         for prior, times in results["exact"].items()
@@ -87,7 +89,7 @@ def machine(results: Results) -> str:
     )
 
 
-def speedups(results: Results) -> str:
+def speedups(results: Results, measure: str = "ess") -> str:
     """Show `sample`'s speed as a multiple of the best peer's."""
     tables = []
     for prior, races in results["sampling"].items():
@@ -95,7 +97,7 @@ def speedups(results: Results) -> str:
             [data.replace("_", " ")]
             + [
                 " / ".join(
-                    _times(_speedup(race, run, peers))
+                    _times(_speedup(race, run, peers, measure))
                     for run in ("sample short", "sample long")
                 )
                 for peers in (AS_INSTALLED, PEERS)
@@ -104,6 +106,10 @@ def speedups(results: Results) -> str:
         ]
         tables.append(_table([PRIOR_NAMES[prior], "As installed", "Tuned too"], rows))
     return "\n\n".join(tables)
+
+
+def tail_speedups(results: Results) -> str:
+    return speedups(results, "tail_ess")
 
 
 def runs(results: Results) -> str:
@@ -221,6 +227,7 @@ def leave_one_out(results: Results) -> str:
 _SUMMARY = (
     machine,
     speedups,
+    tail_speedups,
     agreement,
     exact,
     empirical_bayes,
@@ -252,16 +259,18 @@ def _sampler(name: str, run: Results) -> str:
     return f"{name} ({run['setup']})" if run["setup"] else name
 
 
-def _rate(run: Results) -> float:
-    return run["ess"] / run["seconds"]
+def _rate(run: Results, measure: str = "ess") -> float:
+    return run[measure] / run["seconds"]
 
 
-def _best_rate(race: Results, peers: Iterable[str]) -> float:
-    return max(_rate(race[name]) for name in peers)
+def _best_rate(race: Results, peers: Iterable[str], measure: str = "ess") -> float:
+    return max(_rate(race[name], measure) for name in peers)
 
 
-def _speedup(race: Results, ours: str, peers: Iterable[str]) -> float:
-    return _rate(race[ours]) / _best_rate(race, peers)
+def _speedup(
+    race: Results, ours: str, peers: Iterable[str], measure: str = "ess"
+) -> float:
+    return _rate(race[ours], measure) / _best_rate(race, peers, measure)
 
 
 def _peer_wait(results: Results, prior: str, data: str) -> float:

@@ -13,6 +13,15 @@ def effective_draws(draws: np.ndarray) -> float:
     return min(_ess(chains, "bulk") for chains in draws)
 
 
+def effective_tail_draws(draws: np.ndarray) -> float:
+    """Return the least ESS of any parameter's 5% or 95% point."""
+    return min(
+        _ess((chains <= point).astype(float), "mean")
+        for chains in draws
+        for point in np.quantile(chains, [0.05, 0.95])
+    )
+
+
 def discrepancy(chains: np.ndarray, quantile: Callable[[float], float]) -> float:
     """Return how far draws stray from the true quantiles, in standard errors."""
     errors = []

@@ -46,6 +46,7 @@ class Run:
     draws: int
     seconds: float
     ess: float
+    tail_ess: float
     discrepancy: float
     is_pilot: bool = False
 
@@ -63,9 +64,9 @@ class Race:
 
     def run(self, sampler: str, setup: str, draws: int, seed: int) -> Run:
         seconds, values = self.samplers[sampler, setup](draws, seed)
-        ess = scoring.effective_draws(values)
+        ess = scoring.effective_draws(values), scoring.effective_tail_draws(values)
         discrepancy = max(map(scoring.discrepancy, values, self.quantiles))
-        return Run(sampler, setup, draws, seconds, ess, discrepancy)
+        return Run(sampler, setup, draws, seconds, *ess, discrepancy)
 
     def pilot(self, sampler: str, setup: str) -> Run:
         return replace(self.run(sampler, setup, PILOT_DRAWS, seed=0), is_pilot=True)
@@ -140,7 +141,7 @@ def _compare(peers: dict[str, peer.Ask], data: str, prior: str) -> dict[str, Any
     best["sample long"] = race.median("sample", min(10 * short.draws, most))
     rates = ", ".join(f"{name} {run.rate:,.0f}" for name, run in best.items())
     print(f"  {data}, {prior}: {rates}", flush=True)
-    fields = "setup", "draws", "seconds", "ess", "discrepancy"
+    fields = "setup", "draws", "seconds", "ess", "tail_ess", "discrepancy"
     return {name: {f: getattr(run, f) for f in fields} for name, run in best.items()}
 
 

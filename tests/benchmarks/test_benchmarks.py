@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numba
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import signal, stats
 
 from benchmarks import __main__ as command
 from benchmarks import environment, report, scoring
@@ -29,6 +29,13 @@ def test_the_slower_parameter_sets_the_effective_draws():
     draws = np.random.default_rng(1).normal(size=(2, 4, 5000))
     draws[1] = draws[1, :, :500].repeat(10, axis=1)
     assert scoring.effective_draws(draws) == pytest.approx(2000, rel=0.2)
+
+
+def test_draws_that_alternate_count_for_more_in_the_bulk_but_not_in_the_tails():
+    noise = np.random.default_rng(1).normal(size=(2, 4, 5000))
+    draws = signal.lfilter([0.8], [1, 0.6], noise)
+    assert scoring.effective_draws(draws) == pytest.approx(80_000, rel=0.1)
+    assert 14_000 < scoring.effective_tail_draws(draws) < 20_000
 
 
 @pytest.mark.parametrize(
@@ -69,7 +76,8 @@ def test_sampling_is_judged_against_the_best_peer(results):
     for races in results["sampling"].values():
         for race in races.values():
             for name, run in race.items():
-                run.update(seconds=1, ess=rates.get(name, 1))
+                run.update(seconds=1, ess=rates.get(name, 1), tail_ess=1)
+    assert "| 1× | **Missed** in 10" in goal_row(results, "by tail ESS")
     assert "| 90× | Met" in goal_row(results, "50× the best peer, as")
     assert "| 60× | Met" in goal_row(results, "50× the best peer, tuned")
     results["sampling"]["classic"]["catheters"]["JAGS"]["ess"] = 9
