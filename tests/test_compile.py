@@ -1,5 +1,7 @@
 """Compiled code is cached, never stale, and works where nothing can be written."""
 
+import gc
+import itertools
 import math
 import os
 import shutil
@@ -7,11 +9,15 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import nullcontext
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import bayescourse as bc
+from bayescourse import _compile
+from bayescourse.counts import sequential
 
 HELPER = """
 from bayescourse._compile import jitable
@@ -191,3 +197,31 @@ def test_the_numba_engine_always_compiles(tmp_path):
     job = "bc.Gamma(1, 1).history([5], engine='numba')"
     code = f"import sys, bayescourse as bc; {job}; print('numba' in sys.modules)"
     assert run(code, tmp_path) == ["True"]
+
+
+def test_short_compilations_add_up_to_a_notice(monkeypatch):
+    waits = []
+    monkeypatch.setattr(_compile.Kernel, "seconds_compiling", 0.0)
+    monkeypatch.setattr(_compile, "monotonic", itertools.count(step=1.5).__next__)
+    monkeypatch.setattr(
+        _compile, "notice", lambda _, waited: nullcontext(waits.append(waited))
+    )
+    for _ in range(3):
+        _compile.compiled(sequential.update_loop)(1.0, 1.0, np.ones(2))
+    assert waits == [0, 1.5, 3]
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_compiling_leaves_the_garbage_collector_as_it_was(collecting):
+    (gc.enable if collecting else gc.disable)()
+    try:
+        _compile.compiled(sequential.update_loop)(1.0, 1.0, np.ones(2))
+        assert gc.isenabled() == collecting
+    finally:
+        gc.enable()
+
+
+def test_a_compiled_twin_keeps_its_defaults():
+    update = _compile.compiled(sequential.update_loop)
+    assert update(1.0, 2.0, np.array([3]))[1].tolist() == [2, 3]
+    assert update(1.0, 2.0, np.array([3]), np.array([0.5]))[1].tolist() == [2, 2.5]

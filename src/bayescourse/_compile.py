@@ -11,8 +11,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, update_wrapper
+from inspect import signature
 from pathlib import Path
-from time import process_time
+from time import monotonic, process_time
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -21,6 +22,7 @@ from bayescourse._progress import notice
 F = TypeVar("F", bound=Callable[..., Any])
 Test = Callable[..., bool]
 
+COMPILING = "Compiling. Later runs will load the result."
 PYTHON_ALLOWANCE = 1.0  # seconds: between the times to load a kernel and to compile it
 # Dividing by zero gives infinity, as in NumPy; and no kernel is called from C.
 ALWAYS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -96,7 +98,7 @@ def compiled_lean(function: F, **options: Any) -> F:
 class Kernel:
     """A compiled function for Python to call. `py_func` is the plain one."""
 
-    seconds_in_python = 0.0  # of all kernels together
+    seconds_in_python = seconds_compiling = 0.0  # of all kernels together
 
     def __init__(
         self,
@@ -150,13 +152,17 @@ class Kernel:
             dispatcher = numba.njit(twin, cache=True, **options)
         except RuntimeError:  # no folder is writable: compile in each process
             dispatcher = numba.njit(twin, **options)
-        types = tuple(map(numba.typeof, args))
-        with notice("Compiling. Later runs will load the result."):
+        left_out = list(signature(twin).parameters.values())[len(args) :]
+        omitted = (numba.types.Omitted(each.default) for each in left_out)
+        types = (*map(numba.typeof, args), *omitted)
+        start = monotonic()
+        with notice(COMPILING, waited=Kernel.seconds_compiling):
             try:
                 dispatcher.compile(types)
             except (EOFError, pickle.UnpicklingError):  # a damaged cache file
                 dispatcher.recompile()
                 dispatcher.compile(types)
+        Kernel.seconds_compiling += monotonic() - start
         self.machine_code = dispatcher
 
     def _twin(self) -> FunctionType:
@@ -166,6 +172,7 @@ class Kernel:
         """
         function = self.py_func
         twin = FunctionType(function.__code__, function.__globals__)
+        twin.__defaults__ = function.__defaults__
         file = Path(function.__code__.co_filename)
         folder = next((p for p in file.parents if p.name == "kernels"), file.parent)
         options = [

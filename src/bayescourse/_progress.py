@@ -26,12 +26,15 @@ def progress(items: Collection[T], unit: str = "steps") -> Iterator[T]:
 
 
 @contextmanager
-def notice(message: str) -> Iterator[None]:
-    """Show a message and a clock, once a job of unknown length has taken `PATIENCE`."""
+def notice(message: str, waited: float = 0) -> Iterator[None]:
+    """Show a message and a clock, once a job of unknown length has taken `PATIENCE`.
+
+    The seconds `waited` for its earlier parts count towards that.
+    """
     finished = Event()
 
     def tick() -> None:
-        if not finished.wait(PATIENCE):
+        if not finished.wait(max(PATIENCE - waited, PATIENCE / 8)):
             from tqdm import tqdm
 
             with tqdm(desc=message, bar_format="{desc} {elapsed}", leave=False) as line:

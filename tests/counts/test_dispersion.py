@@ -52,7 +52,7 @@ def both_ways(mean, exposure, monkeypatch):
     """Return replicates drawn as tallies, and replicates drawn count by count."""
     counts = np.random.default_rng(1).poisson(mean * exposure)
     for quicker in True, False:
-        monkeypatch.setattr(_tallies, "are_quicker", lambda *_, answer=quicker: answer)
+        monkeypatch.setattr(_tallies, "will_do", lambda *_, answer=quicker: answer)
         check = bc.dispersion_check(counts, VAGUE, exposure=exposure, rng=2)
         # Rounding keeps equal indices equal, which matters when counts are sparse.
         yield check.replicated.round(10)
@@ -71,6 +71,7 @@ CLOSE = np.linspace(1, 1.02, 999)
         *((mean, np.full(1000, 3)) for mean in (0.003, 0.1, 20, 1e8)),
         *((mean, np.geomspace(0.01, 10, 1000)) for mean in (0.05, 200)),
         (0.01, np.r_[CLOSE, 0.001]),  # Few events, and unequal exposures in one band.
+        (0.2, np.r_[CLOSE, 0.001]),  # The fewest events that are tallied.
         (0.2, np.r_[CLOSE, 1e4]),  # One count holds most of the events.
     ],
 )
@@ -87,10 +88,12 @@ def test_tallies_give_the_same_replicates_as_single_counts(mean, exposure, monke
         (np.ones(2001), True),
         (np.linspace(1, 2, 5000), False),
         (np.linspace(1, 2, 10_000), True),
+        (np.linspace(1, 2, 10_000) / 1000, False),
+        (np.ones(10_000) / 1000, True),
     ],
 )
 def test_only_many_counts_are_tallied(exposure, tallied):
-    assert _tallies.are_quicker(np.ones(1), exposure) == tallied
+    assert _tallies.will_do(np.ones(1), exposure) == tallied
 
 
 @pytest.mark.parametrize("size", [20, 3000])

@@ -15,13 +15,16 @@ from bayescourse._checks import Floats, Ints
 from bayescourse._progress import progress
 
 MANY_COUNTS = 2000
+MANY_EVENTS = 200  # With fewer, what the bands leave out is far from normal.
 BANDS = 40
 BAND_COST = 200  # A band takes about as long to draw as this many counts.
 LARGE_MEAN = 100  # Stretched, this Poisson gives a larger one's index to 0.3% in sd.
 
 
-def are_quicker(rates: Floats, exposure: Floats) -> bool:
-    """Say whether there are enough counts to repay tallying them."""
+def will_do(rates: Floats, exposure: Floats) -> bool:
+    """Say whether tallies would be quicker than single counts, and as good."""
+    if np.ptp(exposure) and rates.mean() * exposure.sum() < MANY_EVENTS:
+        return False
     return len(exposure) > max(MANY_COUNTS, BAND_COST * _bands(rates, exposure).max())
 
 

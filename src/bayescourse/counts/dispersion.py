@@ -103,7 +103,7 @@ def dispersion_check(
         )
     rng = _checks.generator(rng)
     rates = prior.update(y, exposure=x).sample(draws, rng=rng)
-    if _tallies.are_quicker(rates, x):
+    if _tallies.will_do(rates, x):
         return DispersionCheck(_index(y, x), _tallies.draw_indices(rates, x, rng))
     replicates = (rng.poisson(rate * x) for rate in progress(rates, "replicates"))
     return DispersionCheck(_index(y, x), np.array([_index(r, x) for r in replicates]))

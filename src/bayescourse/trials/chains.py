@@ -69,7 +69,7 @@ def run_chains(
         theta=out.theta if per_trial else None,
         gamma=out.gamma if per_trial else None,
         acceptance={
-            move: np.mean([each[move] for each in counts], axis=0) / draws
+            move: np.sum([each[move] for each in counts], axis=0) / (chains * draws)
             for move in counts[0]
         },
         sampler=sampler,

@@ -77,7 +77,7 @@ def trial_counts(counts: Values, i: int) -> tuple[float, float, float, float]:
 @jitable
 def log_normal_shape(x: Values, mean: float, variance: float) -> Values:
     """Log normal density, without the term that does not depend on x."""
-    return -0.5 / variance * (x - mean) ** 2
+    return -0.5 / variance * (x - mean) ** 2.0
 
 
 @jitable

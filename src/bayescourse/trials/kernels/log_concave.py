@@ -36,7 +36,7 @@ def find_peak(
         slope, curvature = derivatives(x, args)
         curvature = max(curvature, 1e-12)
         step = slope / curvature
-        if slope * step < tolerance**2 and abs(step) < 1:
+        if slope * step < tolerance**2.0 and abs(step) < 1:
             return x + step, curvature
         if slope > 0:
             low = x
@@ -56,7 +56,7 @@ def trapezoid_step(curvature: float) -> float:
     That is 0.8 standard deviations for a bell curve. A zero cell adds a cliff
     about one logit wide, so the step is at most 0.4 near the peak.
     """
-    return 1 / np.sqrt(curvature / 0.8**2 + 1 / 0.4**2)
+    return 1 / np.sqrt(curvature / 0.8**2.0 + 1 / 0.4**2.0)
 
 
 @jitable_inline
@@ -81,6 +81,6 @@ def integrate(
             area = np.exp(-drop) * (stretch + 1 / stretch) / 2  # cosh, the Jacobian
             total += area
             first_moment += area * offset
-            second_moment += area * offset**2
+            second_moment += area * offset**2.0
     shift = first_moment / total
-    return top + np.log(total * step), peak + shift, second_moment / total - shift**2
+    return top + np.log(total * step), peak + shift, second_moment / total - shift**2.0

@@ -36,7 +36,8 @@ def softplus_by_arithmetic(x: float) -> float:
         above, below = above * above, below * below
     # log(1 + y) = 2 atanh(s), with s = y / (2 + y) and y = above / below.
     s = above / (2 * below + above)
-    s2, s4 = s * s, (s * s) ** 2
+    s2 = s * s
+    s4 = s2 * s2
     series = _ATANH[1] + s2 * _ATANH[0]
     for j in range(2, len(_ATANH), 2):  # two terms at a time halves the wait
         series = series * s4 + (_ATANH[j + 1] + s2 * _ATANH[j])

@@ -80,7 +80,7 @@ def _settle(
     """Refit at one tau until nothing moves. Return the log posterior of log tau."""
     log_density, mu, mu_sd = integrate_mu(gaussians, prior, log_tau)
     for _ in range(20):
-        refit(counts, prior, mu, np.exp(2 * log_tau) + mu_sd**2, arms, gaussians)
+        refit(counts, prior, mu, np.exp(2 * log_tau) + mu_sd**2.0, arms, gaussians)
         last_density, last_mu = log_density, mu
         log_density, mu, mu_sd = integrate_mu(gaussians, prior, log_tau)
         if abs(mu - last_mu) < 0.05 * mu_sd and abs(log_density - last_density) < 0.1:

@@ -52,7 +52,7 @@ def _match_arm(
     )
     precision = max(1 / new_variance - 1 / variance, 0.0)
     new_precision = precision + 1 / variance
-    squares = mean**2 / variance - new_precision * new_mean**2
+    squares = mean**2.0 / variance - new_precision * new_mean**2.0
     level = log_area + (np.log(new_precision) + squares) / 2
     return precision, precision * new_mean + (new_mean - mean) / variance, level
 
@@ -62,7 +62,7 @@ def _combine_arms(
     treated: Floats, control: Floats, prior: PriorValues, out: Floats
 ) -> None:
     """Rewrite two arms and the prior on gamma as theta, then gamma given theta."""
-    prior_precision = 1 / prior.gamma_sd**2
+    prior_precision = 1 / prior.gamma_sd**2.0
     both = treated[0] + control[0]
     precision = both + prior_precision
     pull = treated[1] + control[1] + prior.gamma_mean * prior_precision
@@ -70,7 +70,9 @@ def _combine_arms(
     out[TILT] = (control[0] - treated[0]) / 2 / precision
     out[PRECISION] = (treated[0] * control[0] + both * prior_precision / 4) / precision
     out[PULL] = (treated[1] - control[1]) / 2 + out[TILT] * pull
-    out[LEVEL] = treated[2] + control[2] + (pull**2 / precision - np.log(precision)) / 2
+    out[LEVEL] = (
+        treated[2] + control[2] + (pull**2.0 / precision - np.log(precision)) / 2
+    )
 
 
 @jitable_inline
@@ -86,7 +88,7 @@ def refit(
 
     `arms` is indexed by trial, arm, and (precision, pull, level).
     """
-    gamma_variance = prior.gamma_sd**2
+    gamma_variance = prior.gamma_sd**2.0
     # Each arm's logit has this prior variance, and this covariance with the other's.
     variance, covariance = gamma_variance + spread2 / 4, gamma_variance - spread2 / 4
     logits = arm_logits(mu, prior.gamma_mean)
@@ -110,7 +112,7 @@ def integrate_mu(
 ) -> tuple[float, float, float]:
     """Return the log posterior density of log(tau), and mu's mean and sd given it."""
     tau2 = np.exp(2 * log_tau)
-    precision = 1 / prior.mu_sd**2
+    precision = 1 / prior.mu_sd**2.0
     pull = prior.mu_mean * precision
     log_density = log_tau_prior(log_tau, prior)
     for i in range(len(gaussians)):
@@ -118,7 +120,7 @@ def integrate_mu(
         shrink = 1 / (1 + tau2 * own_precision)
         precision += shrink * own_precision
         pull += shrink * own_pull
-        log_density += (tau2 * shrink * own_pull**2 + np.log(shrink)) / 2
+        log_density += (tau2 * shrink * own_pull**2.0 + np.log(shrink)) / 2
         log_density += gaussians[i, LEVEL]
-    log_density += (pull**2 / precision - np.log(precision)) / 2
+    log_density += (pull**2.0 / precision - np.log(precision)) / 2
     return log_density, pull / precision, 1 / np.sqrt(precision)

@@ -34,10 +34,11 @@ def draw_noise(rng: Generator, size: int) -> Noise:
     This works in single precision, where NumPy's log, sin and cos are quickest.
     """
     bits = rng.bit_generator.random_raw((3, (size + 1) // 2)).view(np.uint32)
-    u, v, w = (bits.astype(np.float32) + 0.5) * 2.0**-32
-    radius, angle = np.sqrt(-2 * np.log(u)), 2 * np.pi * v
-    noise = radius * np.cos(angle), radius * np.sin(angle), np.log(w)
-    return Noise(*[each.astype(float) for each in noise])
+    uniforms = bits.astype(np.float32)
+    uniforms += 0.5
+    uniforms *= 2.0**-32
+    radius, angle = np.sqrt(-2 * np.log(uniforms[0])), 2 * np.pi * uniforms[1]
+    return Noise(radius * np.cos(angle), radius * np.sin(angle), np.log(uniforms[2]))
 
 
 @jitable

@@ -71,7 +71,7 @@ class Fields:
         vars(self).update(_builder=builder, _kind=kind, _address=address)
 
     def __getattr__(self, name: str) -> Vector:
-        return _load(self._builder, self._pointer(name))
+        return _load(self._builder, self._pointer(name), VECTOR.element)
 
     def __setattr__(self, name: str, new: Vector) -> None:
         self._builder.store(new.value, self._pointer(name), align=8)
@@ -96,7 +96,8 @@ def _stand_in(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.Record):
         return Fields(builder, kind, value)
     if isinstance(kind, types.Array):
-        return _load(builder, context.make_array(kind)(context, builder, value).data)
+        start = context.make_array(kind)(context, builder, value).data
+        return _load(builder, start, context.get_value_type(kind.dtype))
     if isinstance(kind, types.BaseTuple):
         pairs = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
         members = [_stand_in(context, builder, *pair) for pair in pairs]
@@ -107,9 +108,9 @@ def _stand_in(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     return Vector(builder, lanes)
 
 
-def _load(builder: Any, address: Any) -> Vector:
-    pointer = builder.bitcast(address, VECTOR.as_pointer())
-    return Vector(builder, builder.load(pointer, align=8))
+def _load(builder: Any, address: Any, number: Any) -> Vector:
+    pointer = builder.bitcast(address, ir.VectorType(number, LANES).as_pointer())
+    return Vector(builder, builder.fpext(builder.load(pointer, align=4), VECTOR))
 
 
 def _value(operand: Vector | float) -> Any:
