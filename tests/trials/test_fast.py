@@ -11,7 +11,6 @@ from validation.tables import HARD, PRIORS, REAL
 import bayescourse as bc
 from bayescourse.trials.diagnostics import effective_size
 from bayescourse.trials.kernels.chain import empty_storage
-from bayescourse.trials.kernels.densities import log_normal_shape, log_tau_prior
 from bayescourse.trials.kernels.fast import moves, sweep
 from bayescourse.trials.kernels.fast.chain import FastChain
 from bayescourse.trials.kernels.fast.chart import locate, make_chart
@@ -75,10 +74,8 @@ def test_the_charts_jacobian_is_that_of_its_map(chart):
     excess = []
     for z in np.random.default_rng(1).uniform(-6, 6, (200, 2)):  # past both ends too
         slopes = [mu_and_log_tau(z + h) - mu_and_log_tau(z) for h in 1e-7 * np.eye(2)]
-        mu, log_tau = mu_and_log_tau(z)
-        expected = np.log(np.linalg.det(slopes)) + log_tau_prior(log_tau, PRIOR)
-        expected += log_normal_shape(mu, PRIOR.mu_mean, PRIOR.mu_sd**2)
-        excess.append(locate(chart, PRIOR, *z)[1] - expected)
+        point, _ = locate(chart, PRIOR, *z)
+        excess.append(np.log(point.jacobian / np.linalg.det(slopes)))
     assert np.ptp(excess) < 1e-5
 
 

@@ -73,12 +73,13 @@ def integrate(
     top = log_density(peak, args)
     total, first_moment, second_moment = 1.0, 0.0, 0.0
     for stride in (-step, step):
-        stretch, drop = 1.0, 0.0
+        stretch, inverse, drop = 1.0, 1.0, 0.0
         while drop < NEGLIGIBLE:
             stretch *= STRETCH_PER_STEP
-            offset = stride * EVEN_STEPS * (stretch - 1 / stretch) / 2  # sinh
+            inverse *= 1 / STRETCH_PER_STEP
+            offset = stride * EVEN_STEPS * (stretch - inverse) / 2  # sinh
             drop = top - log_density(peak + offset, args)
-            area = np.exp(-drop) * (stretch + 1 / stretch) / 2  # cosh, the Jacobian
+            area = np.exp(-drop) * (stretch + inverse) / 2  # cosh, the Jacobian
             total += area
             first_moment += area * offset
             second_moment += area * offset**2.0

@@ -26,13 +26,13 @@ def softplus(x: Any) -> Any:
 
 
 def softplus_by_arithmetic(x: float) -> float:
-    """Return log(1 + exp(x)) to 13 digits, or to 1e-17 where it is smaller still."""
-    # exp(-t) is the ratio of two polynomials (Padé), and exp(-|x|) its 32nd power.
-    t = min(abs(x), 40.0) / 32
+    """Return log(1 + exp(x)) to 13 digits or to 1e-17, whichever is looser."""
+    # exp(-t) is the ratio of two polynomials (Padé), and exp(-|x|) its 16th power.
+    t = min(abs(x), 40.0) / 16
     even = 1 + t * t * (5 / 44 + t * t * (1 / 792 + t * t * (1 / 665280)))
     odd = t * (1 / 2 + t * t * (1 / 66 + t * t * (1 / 15840)))
     above, below = even - odd, even + odd
-    for _ in range(5):
+    for _ in range(4):
         above, below = above * above, below * below
     # log(1 + y) = 2 atanh(s), with s = y / (2 + y) and y = above / below.
     s = above / (2 * below + above)

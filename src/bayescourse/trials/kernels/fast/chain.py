@@ -31,7 +31,7 @@ class FastChain:
         for name in "z_theta", "z_gamma":
             self.states[name] = rng.normal(0, START_SD, (len(self.states), LANES))
         # With no density to lose, the chain accepts its first walk from the centre.
-        self.at, self.outer = Point(0.0, 0.0, 0.0, 1.0, 0), -np.inf
+        self.at, self.outer = Point(0.0, 0.0, 0.0, 1.0, 0, 1.0), -np.inf
         self.leap, self.leaps = FRESH, 0
         self.walk_every, self.until_walk = SHORTEST_WAIT, 0
 

@@ -56,6 +56,7 @@ class Point(NamedTuple):
     mu: float
     tau: float
     anchor: int
+    jacobian: float  # of mu and log tau by their z-scores, up to a constant
 
 
 def make_chart(counts: Floats, prior: PriorValues) -> Chart:
@@ -75,7 +76,7 @@ def make_chart(counts: Floats, prior: PriorValues) -> Chart:
 def locate(
     chart: Chart, prior: PriorValues, z_mu: float, z_tau: float
 ) -> tuple[Point, float]:
-    """Return the point with these z-scores, and their log prior density."""
+    """Return the point at these z-scores, and the log prior of mu and log tau."""
     _, log_taus, cells, blocks, first_anchor = chart
     steps = (z_tau - LOWEST_KNOT) * (1 / KNOT_STEP)
     knot = clipped(steps, len(log_taus) - 1)
@@ -85,6 +86,6 @@ def locate(
     mu = cells[c, MU_MEAN] + cells[c, MU_SD] * z_mu
     log_prior = log_normal_shape(mu, prior.mu_mean, prior.mu_sd * prior.mu_sd)
     log_prior += log_tau_prior(log_tau, prior)
-    log_jacobian = np.log(slope * cells[c, MU_SD])
+    jacobian = slope * cells[c, MU_SD]
     anchor = nearest_anchor(first_anchor, len(blocks), log_tau)
-    return Point(z_mu, z_tau, mu, np.exp(log_tau), anchor), log_prior + log_jacobian
+    return Point(z_mu, z_tau, mu, np.exp(log_tau), anchor, jacobian), log_prior

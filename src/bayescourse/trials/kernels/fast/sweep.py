@@ -53,15 +53,16 @@ def settle_trials(state: Block) -> None:
 def weigh_trials(
     states: Blocks, chart: Chart, prior: PriorValues, to: Point
 ) -> tuple[float, float]:
-    """Carry every trial to a point. Return their log gain, and their log Jacobian."""
-    gain = log_jacobian = 0.0
+    """Carry every trial to a point. Return their log gain, and the log Jacobian."""
+    gain, jacobian, log_jacobian = 0.0, to.jacobian, 0.0
     for b in range(len(states)):
-        state, jacobian = states[b], 1.0
+        state = states[b]
         carry_trials(state, chart.blocks[to.anchor, b], prior, to)
         for j in range(LANES):
             gain += state.new_log_density[j] - state.log_density[j]
             jacobian *= state.new_jacobian[j]
-        log_jacobian += np.log(jacobian)
+        log_jacobian += np.log(jacobian)  # before the product can underflow
+        jacobian = 1.0
     return gain, log_jacobian
 
 
@@ -69,9 +70,12 @@ def weigh_trials(
 def record(out: Storage, draw: int, states: Blocks, at: Point) -> None:
     """Write one draw into its place."""
     out.mu[draw], out.tau[draw] = at.mu, at.tau
-    for i in range(out.theta.shape[1]):
-        state, j = states[i // LANES], i % LANES
-        out.theta[draw, i], out.gamma[draw, i] = state.theta[j], state.gamma[j]
+    thetas, gammas = out.theta[draw], out.gamma[draw]
+    for b in range(len(states)):
+        state, first = states[b], b * LANES
+        for j in range(LANES):
+            if first + j < len(thetas):
+                thetas[first + j], gammas[first + j] = state.theta[j], state.gamma[j]
 
 
 def run_sweeps(
@@ -98,17 +102,17 @@ def run_sweeps(
         walk, i = walks[sweep], sweep * (chart.k + 1)
         move, own = WALK if walk else leap, Noise(firsts[i], seconds[i], log_us[i])
         z_mu, z_tau, needed = propose(move, at.z_mu, at.z_tau, own)
-        to, new_outer = locate(chart, prior, z_mu, z_tau)
+        to, log_prior = locate(chart, prior, z_mu, z_tau)
         for b in range(len(states)):
             j = slice(i + 1 + b * LANES, i + 1 + (b + 1) * LANES)
             lanes = Noise(firsts[j], seconds[j], log_us[j])
             block = chart.blocks[at.anchor, b]
             move_trials(states[b], block, prior, at, WALK if walk else FRESH, lanes)
         gain, log_jacobian = weigh_trials(states, chart, prior, to)
-        if needed < gain + new_outer + log_jacobian - outer:
+        if needed < gain + log_prior + log_jacobian - outer:
             for b in range(len(states)):
                 settle_trials(states[b])
-            at, outer, leaps = to, new_outer + log_jacobian, leaps + (not walk)
+            at, outer, leaps = to, log_prior + log_jacobian, leaps + (not walk)
         if not walk:
             record(out, draw, states, at)
             draw += 1

@@ -33,6 +33,7 @@ SERIES_FROM_VALUES = np.linalg.inv(chebyshev.chebvander(NODES, TERMS - 1))
 PANELS_A_SIDE, WIDENING, SCALE = 48, 1.25, 8.0
 _RIGHT_EDGES = SCALE * (WIDENING ** np.arange(PANELS_A_SIDE + 1) - 1)
 EDGES = np.concatenate([-_RIGHT_EDGES[:0:-1], _RIGHT_EDGES])
+ZOOMS = 2 / np.diff(EDGES)  # these bring each panel to a width of 2
 
 
 class Curves(NamedTuple):
@@ -102,15 +103,15 @@ def _fit_panel(curves: Curves, i: int, panel: int) -> None:
 
 @jitable_inline
 def _locate(curves: Curves, i: int, theta: float) -> tuple[int, float, float]:
-    """Return theta's panel, fitted; its place in it, -1 to 1; and half the width."""
+    """Return theta's panel, fitted; its place in it, -1 to 1; and its zoom."""
     outward = 0
     while outward < PANELS_A_SIDE - 1 and abs(theta) > _RIGHT_EDGES[outward + 1]:
         outward += 1
     panel = PANELS_A_SIDE + outward if theta >= 0 else PANELS_A_SIDE - 1 - outward
     if curves.series[panel, i, 0] == 0:
         _fit_panel(curves, i, panel)
-    half_width = (EDGES[panel + 1] - EDGES[panel]) / 2
-    return panel, min(max((theta - EDGES[panel]) / half_width - 1, -1), 1), half_width
+    zoom = ZOOMS[panel]
+    return panel, min(max((theta - EDGES[panel]) * zoom - 1, -1.0), 1.0), zoom
 
 
 @jitable
@@ -118,7 +119,7 @@ def curve_at(
     curves: Curves, i: int, theta: float, derivatives: bool
 ) -> tuple[float, float, float]:
     """Return the value of trial i's curve and, if asked, its slope and curvature."""
-    panel, x, half_width = _locate(curves, i, theta)
+    panel, x, zoom = _locate(curves, i, theta)
     # Clenshaw's recurrence for the series, and the same differentiated twice.
     f = f_last = df = df_last = ddf = ddf_last = 0.0
     for term in range(TERMS - 1, 0, -1):
@@ -127,8 +128,8 @@ def curve_at(
             df, df_last = 2 * f - df_last + 2 * x * df, df
         f, f_last = curves.series[panel, i, term] - f_last + 2 * x * f, f
     value = curves.series[panel, i, 0] - f_last + x * f
-    slope = (f - df_last + x * df) / half_width
-    return value, slope, -(2 * df - ddf_last + x * ddf) / half_width**2
+    slope = (f - df_last + x * df) * zoom
+    return value, slope, -(2 * df - ddf_last + x * ddf) * zoom**2
 
 
 def curve_values(curves: Curves, i: int, thetas: Floats) -> Floats:
