@@ -63,6 +63,12 @@ def test_every_public_name_is_listed_with_its_fields(api_page, name):
     assert set(api.fields(getattr(bc, name))) <= listed
 
 
+def test_no_description_is_taken_for_a_type(api_page):
+    """Napoleon does that to whatever comes before a colon in a property's summary."""
+    fields = [name.text for name in api_page.select(".property .field-list dt")]
+    assert api_page.select(".property") and "Type:" not in fields
+
+
 @pytest.fixture(scope="module")
 def api_page(site):
     return read(site / f"{api.PAGE}.html")

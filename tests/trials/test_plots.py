@@ -448,6 +448,17 @@ def test_sensitivity(bcg):
     assert_legible(ax)
 
 
+def test_sensitivity_keeps_a_formula_whole_and_ticks_both_sides_of_one():
+    label = "1/tau² ~ vague Gamma(0.001, 0.001)"
+    figures = {"odds_ratio": [0.3], "low": [0.0009], "high": [42]}
+    ax = bc.plot_sensitivity(pd.DataFrame(figures, [label]))
+    ax.figure.canvas.draw()
+    texts = [text.get_text() for text in ax.figure.findobj(plt.Text)]
+    assert "1/tau² ~ vague\nGamma(0.001, 0.001)" in texts
+    assert min(ax.get_xticks()) < 1 < max(ax.get_xticks())
+    assert_legible(ax)
+
+
 @pytest.mark.parametrize("parameter", ["mu", "tau", "theta_new"])
 def test_posterior_curve_is_the_density(bcg, parameter):
     ax = bc.plot_posterior(bcg, parameter)

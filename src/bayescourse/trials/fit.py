@@ -62,7 +62,7 @@ class Fit(Posterior):
 
     @property
     def cautions(self) -> tuple[str, ...]:
-        """What a reader must know: that chains failed, or the prior is deciding."""
+        """Sentences that say if the chains failed, or the prior is deciding."""
         return *self._complaints(), *self._table_cautions()
 
     def cautions_about(self, name: str, trials: Iterable[str | int]) -> tuple[str, ...]:

@@ -47,7 +47,7 @@ class Posterior(ABC):
 
     @property
     def cautions(self) -> tuple[str, ...]:
-        """What a reader must know: that chains failed, or the prior is deciding."""
+        """Sentences that a reader must see, as when the prior is deciding."""
         return tuple(posterior_cautions(self.trials, self.priors))
 
     def cautions_about(self, name: str, trials: Iterable[str | int]) -> tuple[str, ...]:

@@ -17,7 +17,9 @@ _TICKS = (  # from the finest to the coarsest
     *(np.arange(1, 2 * parts + 1) / parts for parts in (20, 10, 5)),
     np.array([0.25, 0.35, 0.5, 0.7, 1, 1.5, 2, 3, 4]),
     *(np.outer(_DECADES, digits).ravel() for digits in ([1, 2, 5], [1, 3])),
-    *(_DECADES[::step] for step in (1, 2, 3, 6)),
+    _DECADES,
+    np.array([0.1, 1, 10]),
+    *(_DECADES[::step] for step in (2, 3, 6)),
 )
 
 
@@ -79,7 +81,7 @@ class _RoundRatios(Locator):
             gaps = np.diff(np.log([low, *ticks, high])) / np.log(high / low)
             widths = np.array([len(f"{tick:g}") + 0.5 for tick in ticks]) / digits
             if len(ticks) <= 7 and (gaps[1:-1] > (widths[1:] + widths[:-1]) / 2).all():
-                if gaps.max() < 0.5:
+                if gaps.max() < 0.35:
                     return ticks
                 fitting.append(ticks)
         return max(fitting, key=len, default=[1.0])

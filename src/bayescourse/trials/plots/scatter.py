@@ -16,7 +16,7 @@ from bayescourse.trials.regression import MetaRegression
 from bayescourse.trials.table import Trials
 
 _TRIAL = Symbol("Trial", style.DATA, style.DATA)
-_BUBBLE = Symbol("", style.DATA, f"{style.REFERENCE}66")  # translucent
+_BUBBLE = Symbol("", style.DATA, f"{style.REFERENCE}aa")  # translucent
 _ZERO_CELL = Symbol("Trial with a zero cell", style.DATA, "white")
 
 

@@ -1,5 +1,6 @@
 """The pooled effect from each of several analyses."""
 
+import re
 from textwrap import fill
 
 import pandas as pd
@@ -40,7 +41,7 @@ def plot_sensitivity(
     figures = Column(["figures"], [Phrase("Pooled", weight="bold"), Phrase(interval)])
     rows = []
     for label, analysis in table.iterrows():
-        name = Phrase(fill(str(label), 22, break_on_hyphens=False))
+        name = Phrase(_wrapped(str(label)))
         ratios = analysis[columns].to_numpy(float).clip(1e-20, 1e20)  # for a log axis
         mark = Mark(ratios, _WEAK if analysis.get("prior_decides") else _SOUND, 1 / 3)
         rows.append(Row({"name": name, "figures": Phrase(in_words(ratios))}, [mark]))
@@ -49,3 +50,9 @@ def plot_sensitivity(
     if reference is not None:
         ax.axvline(reference, color=style.CONTRAST, linestyle="--", linewidth=1)
     return ax
+
+
+def _wrapped(label: str) -> str:
+    """Break a label into short lines, but not within brackets such as N(0, sd 10)."""
+    joined = re.sub(r" (?=[^()]{0,14}\))", "\xa0", label)
+    return fill(joined, 22, break_on_hyphens=False).replace("\xa0", " ")
