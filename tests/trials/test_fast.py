@@ -80,7 +80,7 @@ def test_the_charts_jacobian_is_that_of_its_map(chart):
 
 
 @quick
-@given(st.integers(2, 32), st.lists(st.integers(1, 70), min_size=1, max_size=6))
+@given(st.integers(2, 64), st.lists(st.integers(1, 70), min_size=1, max_size=6))
 def test_walks_keep_their_rhythm_however_the_draws_are_batched(chart, every, batches):
     chain = FastChain(np.random.default_rng(1), PRIOR, chart)
     chain.walk_every = every

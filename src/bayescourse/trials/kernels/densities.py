@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from bayescourse._compile import jitable
+from bayescourse._compile import jitable, jitable_inline
 from bayescourse.trials.kernels.softplus import softplus
 
 # One trial's number, or an array with an entry for each trial.
@@ -29,13 +29,13 @@ class PriorValues(NamedTuple):
     precision_rate: float = 0.0
 
 
-@jitable
+@jitable_inline
 def arm_logits(theta: Values, gamma: Values) -> tuple[Values, Values]:
     """The log odds of the event under treatment, and under control."""
     return gamma + theta / 2, gamma - theta / 2
 
 
-@jitable
+@jitable_inline
 def log_binomial(logit: Values, events: Values, total: Values) -> Values:
     """Log likelihood of one arm, without its binomial coefficient."""
     return events * logit - total * softplus(logit)
@@ -51,7 +51,7 @@ def log_binomial_coefficients(counts: Values) -> Values:
     return ways.sum(axis=0)
 
 
-@jitable
+@jitable_inline
 def binomial_derivatives(
     logit: float, events: float, total: float
 ) -> tuple[float, float]:
@@ -74,7 +74,7 @@ def trial_counts(counts: Values, i: int) -> tuple[float, float, float, float]:
     return counts[0, i], counts[1, i], counts[2, i], counts[3, i]
 
 
-@jitable
+@jitable_inline
 def log_normal_shape(x: Values, mean: float, variance: float) -> Values:
     """Log normal density, without the term that does not depend on x."""
     return -0.5 / variance * (x - mean) ** 2.0

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bayescourse._compile import jitable, jitable_inline
+from bayescourse._compile import jitable_inline
 
 LogDensity = Callable[[float, Any], float]
 Derivatives = Callable[[float, Any], tuple[float, float]]
@@ -49,7 +49,7 @@ def find_peak(
     return x, curvature
 
 
-@jitable
+@jitable_inline
 def trapezoid_step(curvature: float) -> float:
     """Return a step at which the trapezoid rule is good to about nine digits.
 

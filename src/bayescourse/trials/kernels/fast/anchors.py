@@ -54,11 +54,12 @@ def fill_cells(
         cells[c, LOG_WEIGHT], cells[c, MU_MEAN], cells[c, MU_SD] = found
         if found[0] > top:
             top, mode = found[0], log_tau
-    low = high = mode
-    for c in range(len(cells)):
-        if cells[c, LOG_WEIGHT] > top - CELL_DEPTH:
-            low, high = min(low, cells[c, EDGE]), max(high, cells[c, EDGE] + width)
-    return mode, low - width / 2, high + width / 2
+    first, last = 0, len(cells) - 1
+    while first < last and cells[first, LOG_WEIGHT] <= top - CELL_DEPTH:
+        first += 1
+    while first < last and cells[last, LOG_WEIGHT] <= top - CELL_DEPTH:
+        last -= 1
+    return mode, low + (first - 0.5) * width, low + (last + 1.5) * width
 
 
 def zoom(

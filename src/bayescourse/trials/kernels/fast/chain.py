@@ -16,7 +16,7 @@ START_SD = 1.5  # of the first z-scores; the posterior's is about 1
 MOVES_A_STRETCH = 2**21  # of single trials: a few hundredths of a second
 MOVES_A_BATCH = 2**14  # their random numbers fit in the processor's cache
 # Draws from one random walk to the next: fewest when leaps are often refused.
-SHORTEST_WAIT, LONGEST_WAIT, WAIT_SCALE = 2, 32, 0.3
+FIRST_WAIT, SHORTEST_WAIT, LONGEST_WAIT, WAIT_SCALE = 5, 2, 64, 0.3
 # Overshooting helps only if the chart is well centred. It grows from nothing to its
 # most as the share of leaps accepted rises between these rates.
 MOST_OVERSHOOT, OVERSHOOT_RATES = 0.6, (0.75, 0.9)
@@ -33,7 +33,7 @@ class FastChain:
         # With no density to lose, the chain accepts its first walk from the centre.
         self.at, self.outer = Point(0.0, 0.0, 0.0, 1.0, 0, 1.0), -np.inf
         self.leap, self.leaps = FRESH, 0
-        self.walk_every, self.until_walk = SHORTEST_WAIT, 0
+        self.walk_every, self.until_walk = FIRST_WAIT, 0
 
     def stretch(self, warming: bool) -> int:
         """Return how many draws to make before the next chance to stop."""
