@@ -1,10 +1,11 @@
 """What a result reports, and what it cautions against."""
 
 from dataclasses import FrozenInstanceError, astuple
-from functools import partial
 
 import numpy as np
 import pytest
+from scipy import stats
+from validation.agreement import LIMIT
 from validation.tables import CLASSIC, HARD, INFORMATIVE, REAL
 
 import bayescourse as bc
@@ -85,13 +86,16 @@ def test_the_density_of_draws_follows_the_exact_one(fit, exact, name):
 
 @pytest.mark.parametrize("priors", [None, CLASSIC])
 def test_the_density_of_draws_follows_tau_to_its_edge(priors):
-    seven = REAL["beta_blockers"]
-    drawn, exact = (
-        method(seven, priors).marginal("tau")
-        for method in (partial(bc.sample, rng=1), bc.exact_posterior)
-    )
+    seven, runs = REAL["beta_blockers"], 20
+    exact = bc.exact_posterior(seven, priors).marginal("tau")
     x = exact.quantile([1e-4, 0.002, 0.01, 0.05, 0.2, 0.5, 0.9, 0.99])
-    assert drawn.pdf(x) == pytest.approx(exact.pdf(x), abs=0.12 * exact.pdf(x).max())
+    taus = [bc.sample(seven, priors, rng=s).marginal("tau") for s in range(runs)]
+    drawn = np.array([tau.pdf(x) for tau in taus])
+    smoothing = 0.03 * exact.pdf(x).max()
+    allowed = smoothing + LIMIT * drawn.std(axis=0, ddof=1) / np.sqrt(runs)
+    assert (abs(drawn.mean(axis=0) - exact.pdf(x)) < allowed).all()
+    blurred = stats.gaussian_kde(taus[0].quantile(np.linspace(0, 1, 20_000)))(x)
+    assert not (abs(blurred - exact.pdf(x)) < allowed).all()  # it ignores the edge
 
 
 def test_the_number_needed_to_treat_is_one_over_the_gain(exact):
