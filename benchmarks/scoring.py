@@ -15,11 +15,7 @@ def effective_draws(draws: np.ndarray) -> float:
 
 def effective_tail_draws(draws: np.ndarray) -> float:
     """Return the least ESS of any parameter's 5% or 95% point."""
-    return min(
-        _ess((chains <= point).astype(float), "mean")
-        for chains in draws
-        for point in np.quantile(chains, [0.05, 0.95])
-    )
+    return min(_ess(chains, "tail", prob=(0.05, 0.95)) for chains in draws)
 
 
 def discrepancy(chains: np.ndarray, quantile: Callable[[float], float]) -> float:
@@ -32,5 +28,6 @@ def discrepancy(chains: np.ndarray, quantile: Callable[[float], float]) -> float
     return float(max(errors))
 
 
-def _ess(chains: np.ndarray, method: str) -> float:
-    return float(array_stats.ess(chains, chain_axis=0, draw_axis=1, method=method))
+def _ess(chains: np.ndarray, method: str, **options: object) -> float:
+    ess = array_stats.ess(chains, chain_axis=0, draw_axis=1, method=method, **options)
+    return float(ess)

@@ -1,8 +1,8 @@
 """Compile NumPy code on a block's lanes to vector instructions.
 
-Given a loop over the lanes, numba finishes one register's worth before it starts the
-next, and the processor mostly waits. So instead we run the function once, on stand-in
-values that write down each operation as one instruction for the whole block.
+numba compiles and optimises each helper on its own, and then again inside every
+caller, which a first run has to wait for. So instead we run the function once, on
+stand-in values that write down each operation as one instruction for the whole block.
 """
 
 from collections.abc import Callable
